@@ -46,3 +46,5 @@ export function asFault(error: unknown): Fault {
   if (error instanceof Error && 'syscall' in error) return new Fault('io', error.message);
   throw error;
 }
+
+export const interrupted = (): Fault => new Fault('interrupted', 'The run was interrupted.');

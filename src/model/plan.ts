@@ -6,6 +6,8 @@ export interface Plan {
   /** The commit that the plan was written against. */
   base?: string;
   files: FileEntry[];
+  /** For a plan kept in the tree: its path from the root, and the id of the bytes that were read. */
+  source?: { path: string; id: string };
   /** Finds lines on demand, for readers that leave `line` out to save time. */
   lineOf?: (item: FileEntry | Edit) => number | undefined;
 }
@@ -24,6 +26,8 @@ export interface FileEntry {
   /** With `delete`: the text that the file must still hold. */
   expect?: string;
   move?: string;
+  /** Turns off the text guards for `write`. */
+  verbatim?: boolean;
   executable?: boolean;
   /** Whether the result ends in a newline. By default it does if the file did. */
   finalNewline?: boolean;

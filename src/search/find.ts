@@ -1,0 +1,135 @@
+import { anchorAt } from '../anchors/anchor.ts';
+import { excerpt } from '../anchors/render.ts';
+import type { Refusal } from '../model/refusal.ts';
+import type { SearchPass } from '../model/span.ts';
+import { type Lines, perText, toRaw } from '../text/lines.ts';
+import { isBlank } from '../text/strings.ts';
+import { type Match, type Needle, PASSES } from './passes.ts';
+import { lfView } from './views.ts';
+
+export interface Found {
+  pass: SearchPass;
+  matches: Match[];
+}
+
+export interface Choice {
+  all?: boolean | undefined;
+  /** 1-based. */
+  nth?: number | undefined;
+  eof?: boolean | undefined;
+}
+
+const MOST_SHOWN = 10;
+
+/** The matches of the first pass that has any, going no further than the `loosest`. */
+export function firstPass(
+  lines: Lines,
+  needle: Needle,
+  limit: number,
+  accept?: (match: Match) => boolean,
+  loosest?: SearchPass,
+): Found | undefined {
+  for (const { name, find } of PASSES) {
+    const matches: Match[] = [];
+    for (const match of find(lines, needle)) if ((!accept || accept(match)) && matches.push(match) >= limit) break;
+    if (matches.length > 0) return { pass: name, matches };
+    if (name === loosest) break;
+  }
+  return undefined;
+}
+
+const endOfText = perText((lines): number => {
+  let end = lines.raw.length;
+  while (end > 0 && isBlank(lines.raw[end - 1]!)) end--;
+  return end;
+});
+
+/** The match that only blank space follows. */
+export function findAtEnd(lines: Lines, needle: Needle): Found | undefined {
+  const found = firstPass(lines, needle, Infinity, (match) => match.end >= endOfText(lines));
+  return found && { pass: found.pass, matches: found.matches.slice(-1) };
+}
+
+/** The line at which the search comes closest to the file. It is only ever shown, never edited. */
+function nearestLine(lines: Lines, needle: Needle): number | undefined {
+  const { finder, origin } = lfView(lines);
+  const sample = needle.lines.slice(0, 12).map((line) => toRaw(line.trim()));
+  const votes = new Map<number, number>();
+  const vote = (piece: string, at: number): void => {
+    const places = new Set<number>();
+    let seen = 0;
+    for (const offset of finder.offsets(piece)) {
+      places.add(Math.max(0, lines.indexAt(origin(offset)) - at));
+      if (++seen === 50) break;
+    }
+    for (const place of places) votes.set(place, (votes.get(place) ?? 0) + piece.length / Math.sqrt(places.size));
+  };
+  sample.forEach((line, at) => {
+    // Pieces under four bytes would each cost a scan of a large file.
+    const words = line.match(lines.count > 2000 ? /\w{4,}/g : /\w{2,}/g) ?? [];
+    for (const piece of new Set([line, ...words.slice(0, 6)]))
+      if (piece.length > 3 || words.includes(piece as never)) vote(piece, at);
+  });
+  let best: [number, number] | undefined;
+  for (const entry of votes) if (!best || entry[1] > best[1]) best = entry;
+  return best?.[0];
+}
+
+export function refuseNoMatch(lines: Lines, needle: Needle): Refusal {
+  const first = nearestLine(lines, needle);
+  if (first === undefined) {
+    return {
+      code: 'no-match',
+      message: 'Nothing in the file resembles the search text. Check the path, and read the file again.',
+    };
+  }
+  return {
+    code: 'no-match',
+    message: `The search text is not in the file. The nearest text is at line ${first + 1}: copy it exactly, or use its anchors.`,
+    anchors: [anchorAt(lines, first)],
+    lines: excerpt(lines, first, first + needle.lines.length - 1, undefined, 1),
+  };
+}
+
+export function refuseSeveral(lines: Lines, { pass, matches }: Found, cure: string): Refusal {
+  const shown = matches.slice(0, MOST_SHOWN);
+  const count = matches.length > MOST_SHOWN ? `more than ${MOST_SHOWN}` : matches.length;
+  return {
+    code: 'multiple-matches',
+    message: `The search text matches ${count} places (${pass}). ${cure}`,
+    anchors: shown.map((match) => anchorAt(lines, match.first)),
+    lines: [
+      ...new Set(
+        shown.flatMap((match) => excerpt(lines, match.first, Math.min(match.last, match.first + 2), undefined, 1)),
+      ),
+    ],
+  };
+}
+
+/** The matches that an edit is to replace: one, unless `all` asks for more. */
+export function findMatches(lines: Lines, needle: Needle, { all, nth, eof }: Choice): Found | Refusal {
+  if (needle.text === '') {
+    return {
+      code: 'empty-search',
+      message: 'The search text is empty. To add lines, use `after` or `before` with an anchor.',
+    };
+  }
+  const found = (eof && findAtEnd(lines, needle)) || firstPass(lines, needle, all ? Infinity : (nth ?? MOST_SHOWN + 1));
+  if (!found) return refuseNoMatch(lines, needle);
+  const { pass, matches } = found;
+  if (all) {
+    let end = 0;
+    const apart = matches.filter((match) => {
+      if (match.start < end) return false;
+      end = match.end;
+      return true;
+    });
+    return { pass, matches: apart };
+  }
+  if (nth === undefined) {
+    return matches.length === 1 ? found : refuseSeveral(lines, found, 'Add context, or choose with `nth` or `all`.');
+  }
+  if (matches.length === nth) return { pass, matches: matches.slice(-1) };
+  const message = `\`nth\` is ${nth}, but the search text has only ${matches.length} (${pass}). Choose one of them.`;
+  return { ...refuseSeveral(lines, found, ''), code: 'no-match', message };
+}

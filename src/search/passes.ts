@@ -1,0 +1,156 @@
+import type { SearchPass } from '../model/span.ts';
+import { type Lines, toRaw } from '../text/lines.ts';
+import { foldTypography, indentOf, isBlank, splitLines, toLf } from '../text/strings.ts';
+import { fitUniformly, type IndentPair } from './indent.ts';
+import { collapse, collapsedView, lfView, lineIndex, lineKey, type Separates, widthAt } from './views.ts';
+
+/** A search, in the forms that the passes need. */
+export class Needle {
+  /** With LF endings. */
+  readonly text: string;
+  readonly lines: string[];
+  /** Whether it names whole lines, by ending in a newline. */
+  readonly isBlock: boolean;
+  /** Whether it came from rho's `replace`, which has a pass of its own and protects string literals. */
+  readonly spacing: boolean;
+  private cachedKeys: number[] | undefined;
+
+  constructor(search: string, spacing = false) {
+    this.text = toLf(search);
+    this.lines = splitLines(this.text);
+    this.isBlock = this.text.endsWith('\n');
+    this.spacing = spacing;
+  }
+
+  get keys(): number[] {
+    this.cachedKeys ??= this.lines.map(lineKey);
+    return this.cachedKeys;
+  }
+}
+
+export interface Match {
+  /** Byte offsets. */
+  start: number;
+  end: number;
+  /** 0-based lines, inclusive. */
+  first: number;
+  last: number;
+  /** `lines` pair off with the search's lines; `tokens` may be wrapped in any way; `bytes` are an exact substring. */
+  shape: 'lines' | 'tokens' | 'bytes';
+}
+
+export interface Pass {
+  name: SearchPass;
+  /** Every match, in order. */
+  find: (lines: Lines, needle: Needle) => Iterable<Match>;
+}
+
+export const blockMatch = (lines: Lines, first: number, count: number): Match => ({
+  start: lines.start(first),
+  end: lines.start(first + count),
+  first,
+  last: first + count - 1,
+  shape: 'lines',
+});
+
+function byteMatch(lines: Lines, start: number, end: number, shape: Match['shape']): Match {
+  return { start, end, first: lines.indexAt(start), last: lines.indexAt(end - 1), shape };
+}
+
+export function indentPairs(lines: Lines, needle: Needle, first: number): IndentPair[] {
+  const pairs: IndentPair[] = [];
+  needle.lines.forEach((line, at) => {
+    if (!isBlank(line)) pairs.push({ typed: indentOf(line), actual: indentOf(lines.rawLine(first + at)), at });
+  });
+  return pairs;
+}
+
+const unchanged = (line: string): string => line;
+
+export function blockFitsAt(lines: Lines, block: readonly string[], first: number, normalise = unchanged): boolean {
+  if (first < 0 || first + block.length > lines.count) return false;
+  return block.every((line, at) => normalise(lines.text(first + at)) === line);
+}
+
+function linePass(name: SearchPass, normalise: (line: string) => string, uniform = false): Pass {
+  return {
+    name,
+    *find(lines: Lines, needle: Needle): Generator<Match> {
+      const block = needle.lines.map(normalise);
+      const { keys } = needle;
+      for (const first of lineIndex(lines).startsOf(keys.length, (at) => keys[at]!)) {
+        if (!blockFitsAt(lines, block, first, normalise)) continue;
+        if (!uniform || fitUniformly(indentPairs(lines, needle, first))) yield blockMatch(lines, first, block.length);
+      }
+    },
+  };
+}
+
+const substring: Pass = {
+  name: 'exact',
+  *find(lines: Lines, needle: Needle): Generator<Match> {
+    if (needle.isBlock) return;
+    const raw = toRaw(needle.text);
+    const { finder, origin } = lfView(lines);
+    for (const at of finder.offsets(raw)) yield byteMatch(lines, origin(at), origin(at + raw.length), 'bytes');
+  },
+};
+
+const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\\n]|\\.)*`/g;
+
+/** Whether the match and the search spell their string literals, and the parts of any that they cut, alike. */
+function keepsLiterals(lines: Lines, { start, end, first, last }: Match, search: string): boolean {
+  const offset = lines.start(first);
+  const matched = lines.raw.slice(start, end);
+  const inFile = [...lines.raw.slice(offset, lines.start(last + 1)).matchAll(LITERAL)].map((literal) =>
+    literal[0].slice(Math.max(0, start - offset - literal.index), Math.max(0, end - offset - literal.index)),
+  );
+  return (
+    inFile.every((piece) => search.includes(piece)) &&
+    (search.match(LITERAL) ?? []).every((piece) => matched.includes(piece))
+  );
+}
+
+function tokenPass(name: SearchPass, separates: Separates): Pass {
+  const viewOf = collapsedView(separates);
+  return {
+    name,
+    *find(lines: Lines, needle: Needle): Generator<Match> {
+      if (name === 'spacing' && !needle.spacing) return;
+      const raw = toRaw(needle.text);
+      const tokens = collapse(raw, 0, separates).text.slice(1, -1);
+      if (tokens === '') return;
+      const { finder, origin } = viewOf(lines);
+      // A match may not begin or end inside a token of the file.
+      const cuts = (at: number): boolean => {
+        const [before, after] = [finder.text.charCodeAt(at - 1), finder.text.charCodeAt(at)];
+        return before !== 32 && after !== 32 && separates(before, after);
+      };
+      for (const at of finder.offsets(tokens)) {
+        if (cuts(at) || cuts(at + tokens.length)) continue;
+        const lastByte = origin(at + tokens.length - 1);
+        const match = byteMatch(lines, origin(at), lastByte + widthAt(lines.raw, lastByte), 'tokens');
+        if (!needle.spacing || keepsLiterals(lines, match, raw)) yield match;
+      }
+    },
+  };
+}
+
+const isWordByte = (code: number): boolean => code > 127 || /[\w$]/.test(String.fromCharCode(code));
+/** Dropping this space would fuse two words, or turn `- -` into `--`. */
+const wouldFuse: Separates = (before, after) =>
+  (isWordByte(before) && isWordByte(after)) || (before === after && '+-*/&|<>='.includes(String.fromCharCode(before)));
+
+const foldAndTrim = (line: string): string => foldTypography(line).trim();
+
+/** From the strictest to the loosest. */
+export const PASSES: readonly Pass[] = [
+  substring,
+  linePass('exact', unchanged),
+  linePass('rstrip', (line) => line.trimEnd()),
+  linePass('unicode', (line) => foldTypography(line).trimEnd()),
+  linePass('relative-indent', foldAndTrim, true),
+  linePass('trim', foldAndTrim),
+  tokenPass('tokens', () => true),
+  tokenPass('spacing', wouldFuse),
+];

@@ -1,0 +1,108 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+
+const BOM = '\xef\xbb\xbf';
+const NON_ASCII = /[^\x00-\x7f]/;
+
+export const isAsciiText = (text: string): boolean => !NON_ASCII.test(text);
+
+/** Text as UTF-8, one character per byte: the form in which files are searched and spliced. */
+export const toRaw = (text: string): string => (isAsciiText(text) ? text : Buffer.from(text).toString('latin1'));
+
+/** `first`, and the offset after each LF. */
+export function lineStarts(text: string, first: number): number[] {
+  const starts = [first];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return starts;
+}
+
+export function lineIndexAt(starts: readonly number[], offset: number): number {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle]! <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/**
+ * A file's bytes, indexed by line. Lines split on LF alone and are numbered from 0; offsets count bytes.
+ * A BOM stands before line 0.
+ */
+export class Lines {
+  /** One character per byte. A missing final newline is supplied, so that no caller has to treat the last line apart. */
+  readonly raw: string;
+  readonly count: number;
+  /** False when the final newline in `raw` was supplied. */
+  readonly terminated: boolean;
+  readonly encoding: 'ascii' | 'utf8' | 'legacy';
+  private readonly starts: number[];
+
+  constructor(content: string | Uint8Array) {
+    const bytes =
+      typeof content === 'string'
+        ? Buffer.from(content)
+        : Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+    this.encoding = isAscii(bytes) ? 'ascii' : isUtf8(bytes) ? 'utf8' : 'legacy';
+    let raw = bytes.toString('latin1');
+    const starts = lineStarts(raw, raw.startsWith(BOM) ? BOM.length : 0);
+    const tail = starts[starts.length - 1]!;
+    this.terminated = tail === raw.length;
+    if (!this.terminated) {
+      raw += raw.endsWith('\r') || raw[tail - 2] === '\r' ? '\r\n' : '\n';
+      starts.push(raw.length);
+    }
+    this.raw = raw;
+    this.starts = starts;
+    this.count = starts.length - 1;
+  }
+
+  /** Where a line starts. Past the last line, the end of the text. */
+  start(index: number): number {
+    return this.starts[Math.min(index, this.count)]!;
+  }
+
+  /** Where a line's text ends, before its CR and LF. */
+  end(index: number): number {
+    const end = this.starts[index + 1]! - 1;
+    return end > 0 && this.raw.charCodeAt(end - 1) === 13 ? end - 1 : end;
+  }
+
+  /** The line that holds an offset. The end of the text gives `count`. */
+  indexAt(offset: number): number {
+    return lineIndexAt(this.starts, offset);
+  }
+
+  rawLine(index: number): string {
+    return this.raw.slice(this.starts[index], this.end(index));
+  }
+
+  /** A line's text without its ending. */
+  text(index: number): string {
+    return this.decode(this.rawLine(index));
+  }
+
+  /** The ending of a line, or of the last line where there is no such line. */
+  eol(index: number): string {
+    const line = Math.min(index, this.count - 1);
+    return line >= 0 && this.end(line) < this.starts[line + 1]! - 1 ? '\r\n' : '\n';
+  }
+
+  /** A piece of `raw` as text. Legacy bytes read as Latin-1, which loses none. */
+  decode(raw: string): string {
+    return this.encoding !== 'utf8' || isAsciiText(raw) ? raw : Buffer.from(raw, 'latin1').toString();
+  }
+}
+
+export const asLines = (content: string | Uint8Array | Lines): Lines =>
+  content instanceof Lines ? content : new Lines(content);
+
+/** Computes something about a text once, for as long as the text lives. */
+export function perText<T>(compute: (lines: Lines) => T): (lines: Lines) => T {
+  const cache = new WeakMap<Lines, T>();
+  return (lines) => {
+    if (!cache.has(lines)) cache.set(lines, compute(lines));
+    return cache.get(lines) as T;
+  };
+}
