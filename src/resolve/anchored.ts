@@ -1,0 +1,87 @@
+import { formatAnchor } from '../anchors/anchor.ts';
+import {
+  type AnchorRange,
+  fitsAt,
+  type LineRange,
+  locateRange,
+  nearShifts,
+  parseRange,
+  refuseAmbiguous,
+} from '../anchors/locate.ts';
+import type { AnchoredEdit } from '../model/plan.ts';
+import { isRefusal, type Refusal } from '../model/refusal.ts';
+import type { Lines } from '../text/lines.ts';
+
+export const rangeOf = (edit: AnchoredEdit): AnchorRange | Refusal =>
+  edit.kind === 'range' ? parseRange(edit.from, edit.to) : parseRange(edit.anchor);
+
+/** rho shows the empty line after a final newline, so its anchors may name that line. */
+export const isPastEnd = (lines: Lines, { from, to }: AnchorRange): boolean =>
+  to.line === lines.count + 1 &&
+  lines.terminated &&
+  formatAnchor(to) === `${to.line}:05` &&
+  (from === to || fitsAt(lines, { from, to: from }, 0));
+
+export const isExact = (lines: Lines, range: AnchorRange): boolean =>
+  fitsAt(lines, range, 0) || isPastEnd(lines, range);
+
+interface Witness {
+  range: AnchorRange;
+  shift: number;
+}
+
+/** The shift that the sure edits above and below leave for a range that fits in several places. */
+function provenShift(
+  range: AnchorRange,
+  shifts: readonly number[],
+  above?: Witness,
+  below?: Witness,
+): number | undefined {
+  const inOrder = shifts.filter(
+    (shift) =>
+      (!above || range.from.line + shift >= above.range.from.line + above.shift) &&
+      (!below || range.from.line + shift <= below.range.from.line + below.shift),
+  );
+  if (above && below && above.shift === below.shift) return inOrder.includes(above.shift) ? above.shift : undefined;
+  if (above && range.from.line - above.range.to.line <= 1 && inOrder.includes(above.shift)) return above.shift;
+  if (below && below.range.from.line - range.to.line <= 1 && inOrder.includes(below.shift)) return below.shift;
+  return inOrder.length === 1 && shifts.length > 1 ? inOrder[0] : undefined;
+}
+
+/** Places a batch's ranges. Where the file has shifted, the ones that fit in only one place vouch for the others. */
+export function locateRanges(lines: Lines, ranges: readonly AnchorRange[], lineWins: boolean): (LineRange | Refusal)[] {
+  const placed = ranges.map((range): LineRange | Refusal =>
+    isPastEnd(lines, range)
+      ? { fromLine: range.from.line, toLine: range.to.line, how: 'exact' }
+      : locateRange(lines, range, lineWins),
+  );
+  if (placed.length < 2 || !placed.some((place) => !isRefusal(place) && place.how === 'drifted')) {
+    if (placed.every((place) => !isRefusal(place) || place.code !== 'anchor-ambiguous')) return placed;
+  }
+  const items = ranges
+    .map((range, index) => ({ range, index, shifts: nearShifts(lines, range) }))
+    .sort((a, b) => a.range.from.line - b.range.from.line);
+  const witnessOf = ({ range, shifts }: (typeof items)[number]): Witness | undefined =>
+    shifts.length === 1 && range.from.scheme.followsDrift ? { range, shift: shifts[0]! } : undefined;
+  const belows: (Witness | undefined)[] = [];
+  for (let at = items.length - 1; at > 0; at--) belows[at - 1] = witnessOf(items[at]!) ?? belows[at];
+  let above: Witness | undefined;
+  items.forEach((item, at) => {
+    const { range, index, shifts } = item;
+    const witness = witnessOf(item);
+    if (witness) above = witness;
+    if (witness || shifts.length === 0) return;
+    const below = belows[at];
+    if (shifts.includes(0)) {
+      // A repeated line that is exact while its neighbours have all moved is exact by chance.
+      const moved = [above, below].filter((other) => other !== undefined);
+      const byChance = moved.every(({ shift }) => shift !== 0) && moved.some(({ shift }) => shifts.includes(shift));
+      if (byChance && !lineWins) placed[index] = refuseAmbiguous(lines, range, shifts);
+      return;
+    }
+    const shift = provenShift(range, shifts, above, below);
+    if (shift !== undefined)
+      placed[index] = { fromLine: range.from.line + shift, toLine: range.to.line + shift, how: 'drifted' };
+  });
+  return placed;
+}

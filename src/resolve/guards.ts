@@ -1,0 +1,173 @@
+import { fits, isBareAnchor, parseAnchor } from '../anchors/anchor.ts';
+import { nearShifts } from '../anchors/locate.ts';
+import { excerpt } from '../anchors/render.ts';
+import { type Edit, isAnchored } from '../model/plan.ts';
+import type { Refusal, RefusalCode } from '../model/refusal.ts';
+import type { Span } from '../model/span.ts';
+import { isAsciiText, type Lines } from '../text/lines.ts';
+import { hasWord, isBlank, splitLines } from '../text/strings.ts';
+
+const OVERRIDE = 'If the text is meant, add `verbatim: true`.';
+
+const refuse = (code: RefusalCode, message: string, lines: Lines, span: Span): Refusal => ({
+  code,
+  message: `${message} ${OVERRIDE}`,
+  lines: excerpt(lines, span.first, span.last),
+});
+
+const GUTTER = /^[ \t+]*(\d+:(?:[\da-f]{3}(?:│| ?\|)|[\da-f]{2}\|))/gim;
+
+/** The anchors that lead lines of a text, as if it had been pasted from `cat`. */
+function guttersIn(text: string): string[] {
+  if (!text.includes('│') && !text.includes('|')) return [];
+  return Array.from(text.matchAll(GUTTER), (match) => match[1]!);
+}
+
+function isOwnAnchor(lines: Lines, text: string, nearby: boolean): boolean {
+  const anchor = parseAnchor(text);
+  if (!anchor) return false;
+  if (fits(lines, anchor.line - 1, anchor)) return true;
+  return nearby && anchor.scheme.followsDrift && nearShifts(lines, { from: anchor, to: anchor }).length > 0;
+}
+
+/** Refuses text that carries this file's anchors. Returns a note for text that only looks as if it did. */
+export function checkGutters(lines: Lines, text: string, drifted = false): Refusal | string | undefined {
+  const gutters = guttersIn(text);
+  if (gutters.length === 0) return undefined;
+  const own = gutters.find((gutter) => isOwnAnchor(lines, gutter, drifted));
+  if (!own) return `${gutters[0]} looks like an anchor, but is not one of this file's, so it was written as text.`;
+  return {
+    code: 'pasted-anchors',
+    message: `The new text still has this file's anchors on it, such as ${own}. Remove them. ${OVERRIDE}`,
+  };
+}
+
+function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undefined {
+  if (edit.text.length > 20 || !isBareAnchor(edit.text)) return undefined;
+  // A time or a ratio looks the same, so it passes where it replaces its like or could hardly be an anchor.
+  const likely = isAnchored(edit) && parseAnchor(edit.text)?.scheme.followsDrift;
+  if (isBareAnchor(lines.raw.slice(span.start, span.end)) || !(likely || isOwnAnchor(lines, edit.text, false)))
+    return undefined;
+  return refuse(
+    'anchor-as-text',
+    'The new text is only an anchor. Put it in `to`, and give the text to write.',
+    lines,
+    span,
+  );
+}
+
+const ELISION_HINT = /\.\.\.|…|unchanged|omitted|existing|rest of|remain|as before|same as/i;
+const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|[)\]>])?$/;
+const ELLIPSIS = /^(?:\.{3}|…)|(?:\.{3}|…)$/;
+const STANDS_IN = /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before)\b/i;
+const SAYS_SO = new RegExp(
+  '^(?:(?:the |all )?(?:rest|remainder|remaining|other|existing|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)' +
+    '|(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)s?' +
+    '|(?:keep )?existing (?:code|implementation|methods|logic)|(?:code )?(?:unchanged|same as before|omitted for brevity))\\.?$',
+  'i',
+);
+
+function isPlaceholder(line: string): boolean {
+  if (line.length > 120) return false;
+  const comment = COMMENT.exec(line)?.[1];
+  if (comment === undefined) return /^(?:\.{3}|…) /.test(line) && STANDS_IN.test(line);
+  if (/^(?:\.{3}|…)$/.test(comment)) return /^(?:\/\/|#|\{?\/\*|<!--)/.test(line);
+  return (ELLIPSIS.test(comment) && STANDS_IN.test(comment)) || SAYS_SO.test(comment);
+}
+
+const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());
+
+/** Refuses a comment such as "rest unchanged" that stands where code is removed. */
+export function refusePlaceholder(removed: string, text: string): Refusal | undefined {
+  if (!ELISION_HINT.test(text)) return undefined;
+  const written = trimmedLines(text);
+  const suspects = written.filter(isPlaceholder);
+  if (suspects.length === 0) return undefined;
+  const [old, kept] = [trimmedLines(removed), new Set(written)];
+  const known = new Set(old);
+  const placeholder = suspects.find((line) => !known.has(line));
+  const lost = old.filter((line) => hasWord(line) && !kept.has(line) && !COMMENT.test(line.slice(0, 120)));
+  // A bare ellipsis is common in examples, so it counts only where the text shrinks.
+  if (!placeholder || lost.length === 0 || (!hasWord(placeholder) && written.length >= old.length)) return undefined;
+  return {
+    code: 'placeholder',
+    message: `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change. ${OVERRIDE}`,
+  };
+}
+
+const LONGEST_ECHO = 5;
+
+/** The lines beside a range that its replacement repeats: above it for step -1, below it for step 1. */
+function echoed(lines: Lines, span: Span, step: 1 | -1): string | undefined {
+  for (let count = 1; count <= LONGEST_ECHO; count++) {
+    const from = step < 0 ? span.first - count : span.last + 1;
+    if (from < 0 || from + count > lines.count) return undefined;
+    const beside = lines.raw.slice(lines.start(from), lines.start(from + count));
+    if (beside.length >= span.text.length) return undefined;
+    const repeats = (text: string): boolean => (step < 0 ? text.startsWith(beside) : text.endsWith(`\n${beside}`));
+    if (!repeats(span.text) || isBlank(beside)) continue;
+    // A range that itself starts or ends with those lines is only keeping its own.
+    return repeats((step < 0 ? '' : '\n') + lines.raw.slice(span.start, span.end)) ? undefined : beside;
+  }
+  return undefined;
+}
+
+function refuseBoundaryEcho(lines: Lines, span: Span): Refusal | undefined {
+  const above = echoed(lines, span, -1);
+  const below = above && echoed(lines, span, 1);
+  if (!above || !below || above.length + below.length > span.text.length || !hasWord(above + below)) return undefined;
+  const message =
+    'The replacement retypes the lines above and below its range, which would double them. Leave them out, or widen the range.';
+  return refuse('boundary-echo', message, lines, span);
+}
+
+function refuseAnchorEcho(lines: Lines, side: 'after' | 'before', span: Span): Refusal | undefined {
+  const anchor = lines.raw.slice(lines.start(span.first), lines.start(span.first + 1));
+  const repeats = side === 'after' ? span.text.startsWith(anchor) : span.text.endsWith(`\n${anchor}`);
+  if (!repeats || !hasWord(anchor) || isBlank(span.text.replaceAll(anchor, ''))) return undefined;
+  return refuse(
+    'anchor-echo',
+    'The insert retypes its anchor line, which would double it. Leave that line out.',
+    lines,
+    span,
+  );
+}
+
+/** Refuses text that the file's encoding cannot hold. `verbatim` does not turn this off. */
+export function refuseEncoding(lines: Lines | undefined, text: string): Refusal | undefined {
+  if (isAsciiText(text)) return undefined;
+  if (lines?.encoding === 'legacy') {
+    return {
+      code: 'encoding',
+      message: 'The file is not UTF-8, so it takes ASCII edits only. Use anchors and ASCII text, or convert the file.',
+    };
+  }
+  return /\p{Surrogate}/u.test(text)
+    ? { code: 'encoding', message: 'The text holds half of a surrogate pair. Type the whole character.' }
+    : undefined;
+}
+
+/** In Shift JIS, GBK and Big5, the second byte of a character can look like an ASCII one. */
+export function refuseSplitCharacter(lines: Lines, span: Span): Refusal | undefined {
+  if (lines.encoding !== 'legacy' || !/^[\x81-\xfe][0-9@-~]$/.test(lines.raw.slice(span.start - 1, span.start + 1)))
+    return undefined;
+  return {
+    code: 'encoding',
+    message: 'The file is not UTF-8, and the match may begin in the middle of a character. Start the search elsewhere.',
+    lines: excerpt(lines, span.first, span.last),
+  };
+}
+
+/** Checks one span's text for a model's slips. Returns a refusal, a note, or nothing. */
+export function guardText(lines: Lines, edit: Edit, span: Span): Refusal | string | undefined {
+  const gutters = checkGutters(lines, edit.text, span.how === 'drifted');
+  if (typeof gutters === 'object') return gutters;
+  return (
+    refuseBareAnchor(lines, edit, span) ??
+    (edit.kind === 'insert'
+      ? refuseAnchorEcho(lines, edit.side, span)
+      : refusePlaceholder(lines.decode(lines.raw.slice(span.start, span.end)), edit.text)) ??
+    (edit.kind === 'range' ? refuseBoundaryEcho(lines, span) : undefined) ??
+    gutters
+  );
+}
