@@ -1,0 +1,166 @@
+import { commitThatAdded, recentBlobs } from '../git/history.ts';
+import { type Entry, filteredPaths, treeEntries } from '../git/listings.ts';
+import { readFiltered } from '../git/objects.ts';
+import { type Batch, weigh } from '../model/batch.ts';
+import { isAnchored, type Plan } from '../model/plan.ts';
+import type { BaseSource, Evidence, Version } from '../model/versions.ts';
+import { type Change, Journals } from '../store/journal.ts';
+import { readShown } from '../store/shown.ts';
+import { convertedId, hashNameOf } from '../text/blob-id.ts';
+import { sameText } from '../text/bytes.ts';
+import type { Images } from './images.ts';
+import type { Workspace } from './workspace.ts';
+
+export type Content = Pick<Version, 'id' | 'bytes'>;
+
+/** A batch, and its file as the batch finds it. */
+export interface Question {
+  plan: Plan;
+  batch: Batch;
+  today: Content | undefined;
+}
+
+/** Where evidence of files' older versions comes from: the repository, or a replay case. */
+export interface Past {
+  evidence: (question: Question) => Promise<Evidence>;
+  history: (question: Question) => Promise<Version[]>;
+}
+
+const MOST_VERSIONS = 12;
+const MOST_RUNS = 3;
+
+/** Whether a blob id, or a prefix of one, names this content or its form before a checkout converted it. */
+export const isNamedBy = (content: Content | undefined, prefix: string): boolean =>
+  content !== undefined &&
+  (content.id.startsWith(prefix) || Boolean(convertedId(content.bytes, hashNameOf(content.id))?.startsWith(prefix)));
+
+/** Each lookup covers all of a run's paths at once, and happens only when some file needs it. */
+export class RepositoryPast implements Past {
+  private readonly workspace: Workspace;
+  private readonly images: Images;
+  private readonly paths: readonly string[];
+  private readonly head: ReadonlyMap<string, Entry>;
+  private readonly trees = new Map<string, Map<string, Entry> | undefined>();
+  private readonly planCommits = new Map<Plan, string | undefined>();
+  private changes: Map<string, Change[]> | undefined;
+  private shown: Map<string, string> | undefined;
+  private recent: Map<string, string[]> | undefined;
+  private filtered: Set<string> | undefined;
+
+  constructor(workspace: Workspace, images: Images, paths: readonly string[], head: ReadonlyMap<string, Entry>) {
+    this.workspace = workspace;
+    this.images = images;
+    this.paths = paths;
+    this.head = head;
+  }
+
+  async evidence(question: Question): Promise<Evidence> {
+    const { plan, batch, today } = question;
+    const evidence: Evidence = { runs: [], trusted: [] };
+    if (batch.base !== undefined || plan.base !== undefined) {
+      evidence.named = await this.named(question);
+      if (evidence.named === 'missing' && batch.baseIsHint) evidence.named = undefined;
+      if (evidence.named === 'missing' && this.workspace.repository?.shallow) {
+        evidence.cure = 'This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.';
+      }
+      if (evidence.named !== undefined && today) return evidence;
+    }
+    const changes = this.changesTo(batch.path);
+    if (changes.length > 0) {
+      const weight = weigh(batch);
+      for (const { before, after } of changes.filter((change) => change.weight === weight).slice(0, MOST_RUNS)) {
+        const version =
+          before &&
+          before.id !== today?.id &&
+          (await this.version(before.lf ?? before.id, 'journal', question, before));
+        if (version) evidence.runs.push({ ...version, made: after?.id });
+      }
+    }
+    if (!today || !batch.edits.some(isAnchored)) return evidence;
+    this.shown ??= readShown(this.workspace.stateDir);
+    const added =
+      plan.source && this.head.has(plan.source.path) ? await this.atPlanCommit(plan, batch.path) : undefined;
+    for (const [id, source] of [
+      [this.shown.get(batch.path), 'shown'],
+      [added, 'plan-commit'],
+    ] as const) {
+      const version = id !== undefined && (await this.version(id, source, question));
+      if (version) evidence.trusted.push(version);
+    }
+    return evidence;
+  }
+
+  async history(question: Question): Promise<Version[]> {
+    const { path } = question.batch;
+    const { repository } = this.workspace;
+    this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
+    const journalled = this.changesTo(path).flatMap(({ before }) => before?.lf ?? before?.id ?? []);
+    const ids = new Set([...journalled, this.head.get(path)?.id, ...(this.recent.get(path) ?? [])]);
+    const recent = [...ids].filter((id) => id !== undefined).slice(0, MOST_VERSIONS);
+    const versions = await Promise.all(recent.map((id) => this.version(id, 'history', question)));
+    return versions.filter((version) => version !== undefined);
+  }
+
+  /** A blob's text as a checkout would give it, but for line endings. */
+  async checkedOut(id: string, path: string): Promise<Content | undefined> {
+    const { root, repository } = this.workspace;
+    const found = await this.images.find(id);
+    if (!found?.inRepository || !repository) return found;
+    this.filtered ??= await filteredPaths(repository, this.paths);
+    return this.filtered.has(path) ? { id: found.id, bytes: await readFiltered(root, found.id, path) } : found;
+  }
+
+  /** The version with an id, unless it is missing or is today's text. */
+  private async version(
+    id: string,
+    source: BaseSource,
+    { batch, today }: Question,
+    image?: Change['before'],
+  ): Promise<Version | undefined> {
+    if (today?.id === id) return undefined;
+    const bytes = image ? await this.images.load(image) : (await this.checkedOut(id, batch.path))?.bytes;
+    return bytes && !(today && sameText(bytes, today.bytes)) ? { id, bytes, source } : undefined;
+  }
+
+  private async named({ plan, batch, today }: Question): Promise<Evidence['named']> {
+    let id = batch.base;
+    if (id === undefined) {
+      const tree = await this.treeAt(plan.base!);
+      id = tree?.get(batch.path)?.id;
+      if (id === undefined) return tree ? 'absent' : 'missing';
+    }
+    if (isNamedBy(today, id)) return 'today';
+    const found = await this.checkedOut(id, batch.path);
+    if (!found) return 'missing';
+    return today && sameText(found.bytes, today.bytes)
+      ? 'today'
+      : { id: found.id, bytes: found.bytes, source: 'named' };
+  }
+
+  private async treeAt(commit: string): Promise<Map<string, Entry> | undefined> {
+    if (!this.trees.has(commit)) {
+      const found = await this.images.objects?.read(`${commit}^{commit}`);
+      this.trees.set(commit, found && (await treeEntries(this.workspace.repository!, this.paths, found.id)));
+    }
+    return this.trees.get(commit);
+  }
+
+  private async atPlanCommit(plan: Plan, path: string): Promise<string | undefined> {
+    if (!this.planCommits.has(plan))
+      this.planCommits.set(plan, await commitThatAdded(this.workspace.repository!, plan.source!.path));
+    const commit = this.planCommits.get(plan);
+    return commit && (await this.treeAt(commit))?.get(path)?.id;
+  }
+
+  /** What recent runs did to a path, newest first. */
+  private changesTo(path: string): Change[] {
+    if (!this.changes) {
+      this.changes = new Map();
+      for (const run of new Journals(this.workspace.stateDir).recent()) {
+        for (const change of run.changes)
+          this.changes.get(change.path)?.push(change) ?? this.changes.set(change.path, [change]);
+      }
+    }
+    return this.changes.get(path) ?? [];
+  }
+}
