@@ -1,0 +1,85 @@
+import { type Batch, batchOf, mergeEntry } from '../model/batch.ts';
+import { UsageError } from '../model/errors.ts';
+import type { Outcome } from '../model/outcome.ts';
+import { type Evidence, NO_EVIDENCE } from '../model/versions.ts';
+import { decide } from '../pipeline/decide.ts';
+import type { Format } from '../plan/formats/index.ts';
+import { readPlan } from '../plan/read.ts';
+import type { EditInput, PlanInput } from '../plan/schema.ts';
+import { fileReport } from '../report/files.ts';
+import type { FileReport } from '../report/schema.ts';
+import { isNamedBy } from '../snapshot/past.ts';
+import { blobId } from '../text/blob-id.ts';
+
+export interface TextOptions {
+  /** The text that the edits were written against, if it is an older one. */
+  base?: string | Uint8Array | undefined;
+  /** Names the text in the report, and turns on the syntax check for JSON and YAML. */
+  path?: string | undefined;
+  /** For a plan given as text. By default the content decides. */
+  format?: Format | undefined;
+  lineWins?: boolean | undefined;
+  /** Give the diff. */
+  diffs?: boolean | undefined;
+}
+
+export interface TextResult<T> extends FileReport {
+  /** The new content or, where nothing was applied, the old. */
+  content: T;
+}
+
+/** Applies edits, or a plan for one file in any format, to content in memory. No file is read or written. */
+export function applyToText(
+  content: string,
+  edits: readonly EditInput[] | PlanInput | string,
+  options?: TextOptions,
+): TextResult<string>;
+export function applyToText(
+  content: Uint8Array,
+  edits: readonly EditInput[] | PlanInput | string,
+  options?: TextOptions,
+): TextResult<Uint8Array>;
+export function applyToText(
+  content: string | Uint8Array,
+  edits: readonly EditInput[] | PlanInput | string,
+  options: TextOptions = {},
+): TextResult<string | Uint8Array> {
+  if (typeof content === 'string' && /\p{Surrogate}/u.test(content))
+    throw new UsageError('The text holds half of a surrogate pair, which no file could.');
+  const path = options.path ?? 'text';
+  const plan = readPlan(Array.isArray(edits) ? { files: [{ path, edits }] } : (edits as PlanInput | string), {
+    path,
+    format: options.format,
+  });
+  const [entry, ...others] = plan.files;
+  if (
+    others.some((other) => other.path !== entry!.path) ||
+    plan.files.some((file) => file.delete || file.move !== undefined)
+  ) {
+    throw new UsageError('A plan for text in memory must edit or write one file. Use `apply` for more.');
+  }
+  const batch: Batch = batchOf(entry!, options.path ?? entry!.path);
+  for (const other of others) mergeEntry(batch, other);
+
+  const identify = (text: string | Uint8Array): { bytes: Buffer; id: string } => {
+    const bytes = Buffer.from(text);
+    return { bytes, id: blobId(bytes) };
+  };
+  const before = { ...identify(content), mode: 0o644 };
+  const base = options.base === undefined ? undefined : identify(options.base);
+  let named: Evidence['named'] = base && (base.id === before.id ? 'today' : { ...base, source: 'named' });
+  if (batch.base !== undefined && !isNamedBy(base, batch.base))
+    named = isNamedBy(before, batch.base) ? 'today' : batch.baseIsHint ? named : 'missing';
+  const outcome = batch.refusal
+    ? { status: 'rejected' as const, refusal: batch.refusal }
+    : (decide(
+        batch,
+        before,
+        undefined,
+        { ...NO_EVIDENCE, named },
+        { lineWins: options.lineWins, newMode: 0o644 },
+      ) as Outcome);
+  const bytes = outcome.after?.bytes;
+  const report = fileReport({ plan, batch, outcome, before, afterId: bytes && blobId(bytes) }, options);
+  return { ...report, content: bytes ? (typeof content === 'string' ? bytes.toString() : bytes) : content };
+}
