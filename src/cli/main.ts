@@ -13,6 +13,12 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
   apply: ['Apply plans', async () => (await import('./commands/apply.ts')).apply],
   undo: ['Revert the last run', async () => (await import('./commands/undo.ts')).undo],
   replay: ['Run recorded cases, and compare the results', async () => (await import('./commands/replay.ts')).replay],
+  hook: ['Apply the staged plans from a pre-commit hook', async () => (await import('./commands/hook.ts')).hook],
+  loop: ['Edit, check and retry with a model', async () => (await import('./commands/loop.ts')).loop],
+  prompt: [
+    'Print instructions that teach a model the format',
+    async () => (await import('./commands/prompt.ts')).prompt,
+  ],
   schema: ['Print the JSON Schema of plans or reports', async () => (await import('./commands/schema.ts')).schema],
 };
 
