@@ -1,9 +1,12 @@
 export { type ApplyOptions, apply, cat, grep, type PlanSource, undo } from './library/folder.ts';
 export { jsonSchema } from './library/schemas.ts';
 export { applyToText, type TextOptions, type TextResult } from './library/text.ts';
+export type { Attempt, Model } from './loop/rounds.ts';
+export { editLoop, type Judge, LoopExhaustedError, type LoopOptions, type LoopResult } from './loop/texts.ts';
 export { Fault, PlanError, UsageError } from './model/errors.ts';
 export { REFUSAL_CODES, type Refusal, type RefusalCode } from './model/refusal.ts';
 export type { EditInput as Edit, PlanInput as Plan } from './plan/schema.ts';
+export { PROMPT } from './prompt/prompt.ts';
 export { type CaseResult, replayCases as replay } from './replay/replay.ts';
 export { renderMarkdown } from './report/markdown.ts';
 export { exitStatus } from './report/report.ts';

@@ -1,15 +1,19 @@
 import { type Batch, batchOf, mergeEntry } from '../model/batch.ts';
 import { UsageError } from '../model/errors.ts';
-import type { Outcome } from '../model/outcome.ts';
+import { type Outcome, rejected } from '../model/outcome.ts';
+import type { Plan } from '../model/plan.ts';
 import { type Evidence, NO_EVIDENCE } from '../model/versions.ts';
 import { decide } from '../pipeline/decide.ts';
+import type { File } from '../pipeline/tree.ts';
 import type { Format } from '../plan/formats/index.ts';
 import { readPlan } from '../plan/read.ts';
 import type { EditInput, PlanInput } from '../plan/schema.ts';
 import { fileReport } from '../report/files.ts';
 import type { FileReport } from '../report/schema.ts';
 import { isNamedBy } from '../snapshot/past.ts';
-import { blobId } from '../text/blob-id.ts';
+import { blobId, type HashName } from '../text/blob-id.ts';
+
+const MODE = 0o644;
 
 export interface TextOptions {
   /** The text that the edits were written against, if it is an older one. */
@@ -28,6 +32,33 @@ export interface TextResult<T> extends FileReport {
   content: T;
 }
 
+export function fileOf(content: string | Uint8Array): File {
+  if (typeof content === 'string' && /\p{Surrogate}/u.test(content))
+    throw new UsageError('The text holds half of a surrogate pair, which no file could.');
+  const bytes = Buffer.from(content);
+  return { bytes, id: blobId(bytes), mode: MODE };
+}
+
+/** Takes a batch through the core with no repository behind it: `base` is the only other version there is. */
+export function decideInMemory(
+  plan: Plan,
+  batch: Batch,
+  before: File | undefined,
+  base: File | undefined,
+  options: Pick<TextOptions, 'lineWins' | 'diffs'> & { hash?: HashName } = {},
+): { report: FileReport; after: File | undefined } {
+  let named: Evidence['named'] = base && (base.id === before?.id ? 'today' : { ...base, source: 'named' });
+  if (batch.base !== undefined && !isNamedBy(base, batch.base))
+    named = isNamedBy(before, batch.base) ? 'today' : batch.baseIsHint ? named : 'missing';
+  const evidence = { ...NO_EVIDENCE, named };
+  const outcome = batch.refusal
+    ? rejected(batch.refusal)
+    : (decide(batch, before, undefined, evidence, { lineWins: options.lineWins, newMode: MODE }) as Outcome);
+  const made = outcome.after && { ...outcome.after, id: blobId(outcome.after.bytes, options.hash) };
+  const report = fileReport({ plan, batch, outcome, before, afterId: made?.id }, options);
+  return { report, after: outcome.status === 'applied' ? made : before };
+}
+
 /** Applies edits, or a plan for one file in any format, to content in memory. No file is read or written. */
 export function applyToText(
   content: string,
@@ -44,8 +75,6 @@ export function applyToText(
   edits: readonly EditInput[] | PlanInput | string,
   options: TextOptions = {},
 ): TextResult<string | Uint8Array> {
-  if (typeof content === 'string' && /\p{Surrogate}/u.test(content))
-    throw new UsageError('The text holds half of a surrogate pair, which no file could.');
   const path = options.path ?? 'text';
   const plan = readPlan(Array.isArray(edits) ? { files: [{ path, edits }] } : (edits as PlanInput | string), {
     path,
@@ -61,25 +90,9 @@ export function applyToText(
   const batch: Batch = batchOf(entry!, options.path ?? entry!.path);
   for (const other of others) mergeEntry(batch, other);
 
-  const identify = (text: string | Uint8Array): { bytes: Buffer; id: string } => {
-    const bytes = Buffer.from(text);
-    return { bytes, id: blobId(bytes) };
-  };
-  const before = { ...identify(content), mode: 0o644 };
-  const base = options.base === undefined ? undefined : identify(options.base);
-  let named: Evidence['named'] = base && (base.id === before.id ? 'today' : { ...base, source: 'named' });
-  if (batch.base !== undefined && !isNamedBy(base, batch.base))
-    named = isNamedBy(before, batch.base) ? 'today' : batch.baseIsHint ? named : 'missing';
-  const outcome = batch.refusal
-    ? { status: 'rejected' as const, refusal: batch.refusal }
-    : (decide(
-        batch,
-        before,
-        undefined,
-        { ...NO_EVIDENCE, named },
-        { lineWins: options.lineWins, newMode: 0o644 },
-      ) as Outcome);
-  const bytes = outcome.after?.bytes;
-  const report = fileReport({ plan, batch, outcome, before, afterId: bytes && blobId(bytes) }, options);
-  return { ...report, content: bytes ? (typeof content === 'string' ? bytes.toString() : bytes) : content };
+  const before = fileOf(content);
+  const base = options.base === undefined ? undefined : fileOf(options.base);
+  const { report, after } = decideInMemory(plan, batch, before, base, options);
+  if (report.status !== 'applied') return { ...report, content };
+  return { ...report, content: typeof content === 'string' ? after!.bytes.toString() : after!.bytes };
 }
