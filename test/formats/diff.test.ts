@@ -69,6 +69,7 @@ test.each([
   ],
   [lines('--- a/n', '+++ /dev/null'), { delete: true }],
   [lines('--- a/n', '+++ b/n', '@@ -1 +1 @@', '-a\r', '+a'), { unsupported: 'a change of line endings' }],
+  [lines('--- a/n', '+++ b/n', '@@ -1 +1 @@', '-\ufeffa', '+a'), { unsupported: 'the removal of a byte order mark' }],
   [lines('Binary files a/n and b/n differ'), { unsupported: 'a binary patch' }],
   [lines('Submodule n 1234567..89abcde:', '  > Fix'), { unsupported: 'a submodule' }],
   [

@@ -65,6 +65,14 @@ function wholeFile(cursor: Cursor, hunks: Hunk[], created: boolean): string {
   return parts.join('');
 }
 
+/** Edits keep a file's endings and its BOM, so these changes would be reported as made, and not be. */
+function unsupportedIn(hunks: Hunk[], { deleted }: FileHeader): string | undefined {
+  if (hunks.some((hunk) => hunk.onlyEndings)) return 'a change of line endings';
+  const top = deleted ? undefined : hunks[0]?.edit;
+  const dropsBom = top?.offset === 0 && top.search.startsWith('\ufeff') && !top.text.startsWith('\ufeff');
+  return dropsBom ? 'the removal of a byte order mark' : undefined;
+}
+
 function addEdits(cursor: Cursor, entry: FileEntry, hunks: Hunk[]): void {
   entry.edits = hunks.map(({ edit, oldOpen, newOpen }) => {
     if (!edit.search && edit.offset === undefined) {
@@ -93,7 +101,7 @@ export function readDiff(cursor: Cursor, state: DiffState, given?: string, comma
     ? 'this hunk has no "---" and "+++" lines above it; add them, or name the file with --path'
     : 'this header does not name one file; use the same path on both sides, "rename from" and "rename to", or --path';
   const entry: FileEntry = { path: header.path || given || cursor.fail(problem, line), line };
-  const unsupported = header.unsupported ?? (hunks.some((hunk) => hunk.onlyEndings) && 'a change of line endings');
+  const unsupported = header.unsupported ?? unsupportedIn(hunks, header);
   if (unsupported) return { ...entry, unsupported };
 
   const { created, deleted, oldId = '', newId = '', newMode, move } = header;
