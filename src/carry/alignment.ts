@@ -1,14 +1,18 @@
 import type { Lines } from '../text/lines.ts';
 import { Distances } from './distances.ts';
 
-/** Lines `a` up to `aEnd` of the old text, and `b` up to `bEnd` of the new, between two pins. */
+/** Lines `a` up to `aEnd` of the old text, and `b` up to `bEnd` of the new, which are aligned by themselves. */
 interface Gap {
   a: number;
   aEnd: number;
   b: number;
   bEnd: number;
-  /** Null once found too different to align. */
-  costs?: { forward: Distances; backward: Distances; total: number } | null;
+}
+
+interface Costs {
+  forward: Distances;
+  backward: Distances;
+  total: number;
 }
 
 /** Somewhere that a run of lines may have gone. `excess` is how much longer than the shortest diff that makes it. */
@@ -17,7 +21,10 @@ export interface Place {
   excess: number;
 }
 
-/** Differences between two pins beyond which nothing there is followed. Memory grows with the square of this. */
+/** A pin may be a moved line, so one divides the texts only within a run of this many equal lines, or to bound the work. */
+const SURE_RUN = 24;
+const WIDEST_GAP = 800;
+/** Differences in one gap beyond which nothing there is followed. Memory grows with the square of this. */
 const MOST_DIFFERENCES = 2000;
 /** Real changes are not always the shortest diff, so nearly shortest ones count as rivals. */
 const SLACK = 2;
@@ -45,14 +52,18 @@ function longestRising(values: readonly number[]): number[] {
 
 /**
  * How the lines of an old text correspond to those of a new one, ignoring line endings.
- * Lines that occur once in each pin the two together; between pins, every shortest diff is considered.
+ * A line that occurs once in each, in order, is a pin. For any other, every shortest diff is considered.
  */
 export class Alignment {
   private readonly a: Int32Array;
   private readonly b: Int32Array;
-  /** The gap that each old line lies in, or that ends at it if it is a pin. */
+  /** The new line for each old line that is a pin, and -1 for the others. */
+  private readonly pinTo: Int32Array;
+  /** The gap that each old line lies in, or ends. */
   private readonly gapAt: Int32Array;
   private readonly gaps: Gap[] = [];
+  /** Spans come in order, so only the last gap's costs are worth keeping. */
+  private last: { gap: Gap; costs: Costs | undefined } | undefined;
 
   constructor(from: Lines, to: Lines) {
     const ids = new Map<string, number>();
@@ -72,41 +83,60 @@ export class Alignment {
     this.a = intern(from);
     this.b = intern(to);
     this.gapAt = new Int32Array(from.count + 1);
+    this.pinTo = new Int32Array(from.count).fill(-1);
     let [a, b] = [0, 0];
-    for (const [aEnd, bEnd] of [...this.pins(ids.size), [from.count, to.count] as const]) {
+    const divideAt = (aEnd: number, bEnd: number): void => {
       this.gapAt.fill(this.gaps.length, a, aEnd + 1);
       this.gaps.push({ a, aEnd, b, bEnd });
-      [a, b] = [aEnd + 1, bEnd + 1];
+      a = aEnd + 1;
+      b = bEnd + 1;
+    };
+    const [olds, news] = this.uniquePairs(ids.size);
+    for (const pair of longestRising(news)) {
+      const [i, j] = [olds[pair]!, news[pair]!];
+      this.pinTo[i] = j;
+      const isSure =
+        (i === a && j === b && a > 0) ||
+        this.agreement(i, j, -1, SURE_RUN) + this.agreement(i, j, 1, SURE_RUN) > SURE_RUN;
+      if (isSure || i - a + j - b > WIDEST_GAP) divideAt(i, j);
     }
+    divideAt(from.count, to.count);
   }
 
-  private pins(kinds: number): (readonly [number, number])[] {
+  /** The old and the new place of each line that occurs once in both texts. */
+  private uniquePairs(kinds: number): [number[], number[]] {
     const onlyPlace = (list: Int32Array): Int32Array => {
       const places = new Int32Array(kinds).fill(-1);
-      list.forEach((id, index) => {
-        places[id] = places[id] === -1 ? index : -2;
-      });
+      for (let index = 0; index < list.length; index++) places[list[index]!] = places[list[index]!] === -1 ? index : -2;
       return places;
     };
     const [inA, inB] = [onlyPlace(this.a), onlyPlace(this.b)];
-    const pairs: (readonly [number, number])[] = [];
-    this.a.forEach((id, i) => {
-      const j = inB[id]!;
-      if (inA[id] === i && j >= 0) pairs.push([i, j]);
-    });
-    return longestRising(pairs.map(([, j]) => j)).map((index) => pairs[index]!);
+    const [olds, news]: [number[], number[]] = [[], []];
+    for (let i = 0; i < this.a.length; i++) {
+      const id = this.a[i]!;
+      if (inA[id] !== i || inB[id]! < 0) continue;
+      olds.push(i);
+      news.push(inB[id]!);
+    }
+    return [olds, news];
   }
 
-  private costsOf(gap: Gap): Gap['costs'] {
-    if (gap.costs !== undefined) return gap.costs;
+  private costsOf(gap: Gap): Costs | undefined {
+    if (this.last?.gap === gap) return this.last.costs;
     const [a, b] = [this.a.subarray(gap.a, gap.aEnd), this.b.subarray(gap.b, gap.bEnd)];
     const forward = new Distances(a, b, MOST_DIFFERENCES, SLACK);
     const { total } = forward;
-    gap.costs =
+    const costs =
       total === undefined
-        ? null
+        ? undefined
         : { forward, backward: new Distances(a.toReversed(), b.toReversed(), total, SLACK), total };
-    return gap.costs;
+    this.last = { gap, costs };
+    return costs;
+  }
+
+  private firstPin(from: number, to: number, step: 1 | -1 = 1): number {
+    for (let i = from; i * step <= to * step; i += step) if (this.pinTo[i]! >= 0) return i;
+    return -1;
   }
 
   private equal(i: number, j: number, count: number): boolean {
@@ -123,15 +153,16 @@ export class Alignment {
 
   /** Whether old lines `first` to `last` hold a pin, and so can be in one place only. */
   isPinned(first: number, last: number): boolean {
-    return this.gaps[this.gapAt[first]!]!.aEnd <= last;
+    return this.firstPin(first, last) >= 0;
   }
 
   /** Where old lines `first` to `last` may now stand, whole and unchanged. */
   placesOf(first: number, last: number): Place[] {
     const gap = this.gaps[this.gapAt[first]!]!;
     const count = last - first + 1;
-    if (this.isPinned(first, last)) {
-      const at = gap.bEnd - (gap.aEnd - first);
+    const pin = this.firstPin(first, last);
+    if (pin >= 0) {
+      const at = this.pinTo[pin]! - (pin - first);
       return this.equal(first, at, count) ? [{ at, excess: 0 }] : [];
     }
     const reach = (this.costsOf(gap)?.total ?? -Infinity) + SLACK;
@@ -168,10 +199,12 @@ export class Alignment {
 
   /** The new lines between the pins around old lines `first` to `last`: where their text went, if anywhere. */
   region(first: number, last: number): [first: number, last: number] {
-    const top = this.gaps[this.gapAt[first]!]!;
-    const bottom = this.gaps[this.gapAt[last]!]!;
-    const from = Math.min(top.b + this.agreement(top.a, top.b, 1, first - top.a), top.bEnd);
-    const to = bottom.bEnd - this.agreement(bottom.aEnd, bottom.bEnd, -1, bottom.aEnd - last);
+    const above = this.firstPin(first - 1, this.gaps[this.gapAt[first]!]!.a - 1, -1);
+    const top = above >= 0 ? { i: above, j: this.pinTo[above]! } : { i: 0, j: 0 };
+    const below = this.firstPin(last + 1, this.gaps[this.gapAt[Math.min(last + 1, this.a.length)]!]!.aEnd);
+    const bottom = below >= 0 ? { i: below, j: this.pinTo[below]! } : { i: this.a.length, j: this.b.length };
+    const from = Math.min(top.j + this.agreement(top.i, top.j, 1, first - top.i), bottom.j);
+    const to = bottom.j - 1 - this.agreement(bottom.i - 1, bottom.j - 1, -1, bottom.i - 1 - last);
     return [Math.min(from, to), Math.max(from, to)];
   }
 }

@@ -76,12 +76,15 @@ function move(base: Lines, today: Lines, span: Span, at: number): Span {
 export function isCovered(lines: Lines, span: Span): boolean {
   const { start, end, text } = span;
   if (text.length <= end - start) return false;
-  if (start === end)
+  if (start === end) {
+    // A second run finds its text below the anchor or, if the anchor has been pushed down by it, above.
+    const pushed = start === lines.start(span.first) || span.how !== 'exact';
+    const from = start - text.length;
     return (
       lines.raw.startsWith(text, start) ||
-      lines.raw.endsWith(`\n${text}`, start) ||
-      lines.raw.slice(lines.start(0), start) === text
+      (pushed && from === lines.start(lines.indexAt(from)) && lines.raw.startsWith(text, from))
     );
+  }
   const old = lines.raw.slice(start, end);
   for (let at = text.indexOf(old), tries = 0; at >= 0 && tries < 64; at = text.indexOf(old, at + 1), tries++) {
     if (at <= start && lines.raw.startsWith(text, start - at)) return true;
@@ -143,7 +146,12 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[]): Resolu
     if (!place || others.length > 0) return undefined;
     const up = made.alignment.agreement(above, place.at + above - first, -1, CONTEXT);
     const down = made.alignment.agreement(below, place.at + below - first, 1, CONTEXT);
-    return up > 0 && down > 0 ? up + down : undefined;
+    // Blank lines and braces agree by chance, so each side must agree as far as a line that is sure, or the text's edge.
+    const sureAbove = up === CONTEXT || above - up < -1 || made.alignment.isPinned(above - up + 1, above);
+    const sureBelow =
+      down === CONTEXT || below + down > lines.count || made.alignment.isPinned(below, below + down - 1);
+    const sureWithin = made.alignment.isPinned(above + 1, below - 1) && up > 0 && down > 0;
+    return (sureAbove && sureBelow) || (sureWithin && span.start === span.end) ? up + down : undefined;
   };
 
   const carryOne = (span: Span, start: number): Span | 'present' | keyof typeof CAUSES => {
