@@ -38,7 +38,10 @@ export function refuseRepeats(lines: Lines, edits: readonly Edit[], { spans, ref
     const result = GONE.includes(refusal.code) && findResult(lines, edits[index]!);
     if (result) refusals.set(index, refuseRepeat(lines, result));
   }
-  const covered = spans.filter((span) => isCovered(lines, span));
+  // Had a range been replaced, an anchor that is still exact would mark the start of its new text.
+  const isInPlace = (span: Span): boolean =>
+    edits[span.edit]!.kind !== 'range' || span.how !== 'exact' || lines.raw.startsWith(span.text, span.start);
+  const covered = spans.filter((span) => isInPlace(span) && isCovered(lines, span));
   if (covered.length === 0) return;
   const known = new Set(covered);
   const fresh = new Set(spans.filter((span) => !known.has(span)).map((span) => span.edit));

@@ -25,6 +25,9 @@ export const isPastEnd = (lines: Lines, { from, to }: AnchorRange): boolean =>
 export const isExact = (lines: Lines, range: AnchorRange): boolean =>
   fitsAt(lines, range, 0) || isPastEnd(lines, range);
 
+/** Within this many lines, one sure edit is enough to vouch for another. */
+const CLOSE = 5;
+
 interface Witness {
   range: AnchorRange;
   shift: number;
@@ -42,10 +45,14 @@ function provenShift(
       (!above || range.from.line + shift >= above.range.from.line + above.shift) &&
       (!below || range.from.line + shift <= below.range.from.line + below.shift),
   );
-  if (above && below && above.shift === below.shift) return inOrder.includes(above.shift) ? above.shift : undefined;
-  if (above && range.from.line - above.range.to.line <= 1 && inOrder.includes(above.shift)) return above.shift;
-  if (below && below.range.from.line - range.to.line <= 1 && inOrder.includes(below.shift)) return below.shift;
-  return inOrder.length === 1 && shifts.length > 1 ? inOrder[0] : undefined;
+  if (inOrder.length === 1 && shifts.length > 1 && (!above || above.shift !== below?.shift)) return inOrder[0];
+  const close = [
+    above && range.from.line - above.range.to.line <= CLOSE ? above.shift : undefined,
+    below && below.range.from.line - range.to.line <= CLOSE ? below.shift : undefined,
+  ];
+  const between = above && below ? inOrder.filter((shift) => (shift - above.shift) * (shift - below.shift) <= 0) : [];
+  const vouched = between.length === 1 ? between : inOrder.filter((shift) => close.includes(shift));
+  return vouched.length === 1 ? vouched[0] : undefined;
 }
 
 /** Places a batch's ranges. Where the file has shifted, the ones that fit in only one place vouch for the others. */

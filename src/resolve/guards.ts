@@ -58,7 +58,6 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
 
 const ELISION_HINT = /\.\.\.|…|unchanged|omitted|existing|rest of|remain|as before|same as/i;
 const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|[)\]>])?$/;
-const ELLIPSIS = /^(?:\.{3}|…)|(?:\.{3}|…)$/;
 const STANDS_IN = /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before)\b/i;
 const SAYS_SO = new RegExp(
   '^(?:(?:the |all )?(?:rest|remainder|remaining|other|existing|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)' +
@@ -72,7 +71,9 @@ function isPlaceholder(line: string): boolean {
   const comment = COMMENT.exec(line)?.[1];
   if (comment === undefined) return /^(?:\.{3}|…) /.test(line) && STANDS_IN.test(line);
   if (/^(?:\.{3}|…)$/.test(comment)) return /^(?:\/\/|#|\{?\/\*|<!--)/.test(line);
-  return (ELLIPSIS.test(comment) && STANDS_IN.test(comment)) || SAYS_SO.test(comment);
+  // A long sentence that trails off is an ordinary comment.
+  const elides = /^(?:\.{3}|…)/.test(comment) || (/(?:\.{3}|…)$/.test(comment) && comment.split(' ').length <= 7);
+  return (elides && STANDS_IN.test(comment)) || SAYS_SO.test(comment);
 }
 
 const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());

@@ -77,8 +77,9 @@ export function fitUniformly(
   const typed = [...pairs.map((pair) => pair.typed), ...written];
   const [typedTabs, typedSpaces] = [typed.some(hasTab), typed.some(hasSpaceLevel)];
   const confirmed = pairs.some((pair) => hasTab(pair.typed) || hasSpaceLevel(pair.typed));
-  if (prefixed && (confirmed || typedTabs === typedSpaces)) return prefixed;
   const matched = pairs.map((pair) => pair.actual);
+  // Unindented lines say nothing of how the plan's indentation relates to the file's.
+  if (prefixed && (confirmed || typedTabs === typedSpaces || matched.join('') === '')) return prefixed;
   const file = [...matched, ...around()];
   const [fileTabs, fileSpaces] = [file.some(hasTab), file.some(hasSpaceLevel)];
   // In a file that mixes the two, text that fits as typed is left as typed.

@@ -1,7 +1,7 @@
 import type { Span } from '../model/span.ts';
 import { sharedRuns } from '../text/common.ts';
 import { type Lines, toRaw } from '../text/lines.ts';
-import { asBlock, indentOf, isBlank, splitLines, toLf, withEol } from '../text/strings.ts';
+import { asBlock, indentOf, isBlank, splitLines, squash, toLf, withEol } from '../text/strings.ts';
 import type { Found } from './find.ts';
 import { fitByExample, fitUniformly, type IndentPair, indentsNear, reindent } from './indent.ts';
 import { indentPairs, type Match, type Needle } from './passes.ts';
@@ -15,6 +15,8 @@ interface Layout {
   /** The offset at which a search line starts or ends, where that is also the edge of a line of the file. */
   startOf: (at: number) => number | undefined;
   endOf: (at: number) => number | undefined;
+  /** The search breaks its lines elsewhere than the file does. */
+  rewrapped?: boolean;
   /** False when the match shares a line with other text. */
   whole: boolean;
   /** Blank lines at the search's two ends that the file does not have. */
@@ -60,6 +62,7 @@ function tokenLayout(lines: Lines, needle: Needle, match: Match): Layout {
     ...match,
     pairs,
     whole,
+    rewrapped: starts.size < opening.size,
     startOf: (at: number) => starts.get(at),
     endOf: (at: number) => ends.get(at),
   };
@@ -93,7 +96,10 @@ function compose(lines: Lines, needle: Needle, layout: Layout, replacement: stri
       text += toRaw(reindent(written[done]!, fit, a > searched ? Math.min(near, a - 1) : a - 0.5)) + eol;
     }
   };
-  for (let { a, b, count } of sharedRuns(needle.lines, written)) {
+  // An edit that changes nothing but spacing is about the layout, so its wrapping is not a slip.
+  const isRewrap =
+    layout.rewrapped && squash(needle.text) === squash(replacement) && needle.lines.join('\n') !== written.join('\n');
+  for (let { a, b, count } of isRewrap ? [] : sharedRuns(needle.lines, written)) {
     for (; count > 0 && layout.startOf(a) === undefined; count--) [a, b] = [a + 1, b + 1];
     while (count > 0 && layout.endOf(a + count - 1) === undefined) count--;
     if (count === 0) continue;
