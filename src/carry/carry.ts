@@ -39,7 +39,8 @@ function land(
   const places = alignment
     .placesOf(first, last)
     .map((place) => ({ ...measure(first, place.at), excess: place.excess }));
-  if (alignment.isPinned(first, last)) return places[0] ?? 'changed';
+  if (alignment.isPinned(first, last) && hasWord(from.raw.slice(from.start(first), from.start(last + 1))))
+    return places[0] ?? 'changed';
   let best = places.filter((place) => place.excess === 0);
   if (best.length === 0) return 'changed';
   // A blank line or a brace only marks a spot. What an insert needs is the line on the spot's other side.

@@ -1,0 +1,109 @@
+import { describe, expect, test } from 'vitest';
+import { applyToText } from '../../src/index.ts';
+import { anchorOf } from '../support/sandbox.ts';
+
+const text = 'def run(job):\n    job.load()\n    job.save()\n    return job\n\nrun(x)\n';
+const at = (line) => anchorOf(text, line);
+
+describe.each([
+  ['anchor-as-text', { from: at(2), replace: at(3) }],
+  ['pasted-anchors', { from: at(2), replace: `${at(2)}│     job.open()` }],
+  ['pasted-anchors', { search: 'job.load()', replace: `job.open()\n  ${at(3)}│     job.save()` }],
+  ['placeholder', { from: at(2), to: at(4), replace: '    job.open()\n    # rest unchanged' }],
+  ['placeholder', { from: at(2), to: at(4), replace: '    job.open()\n    /* ... existing code ... */' }],
+  ['placeholder', { search: '    job.load()\n    job.save()\n', replace: '    # ...\n' }],
+  ['boundary-echo', { from: at(3), replace: 'def run(job):\n    job.load()\n    job.keep()\n    return job' }],
+  ['anchor-echo', { after: at(2), insert: '    job.load()\n    job.check()' }],
+  ['anchor-echo', { before: at(3), insert: '    job.check()\n    job.save()' }],
+  ['already-applied', { after: at(2), insert: '    job.save()' }],
+])('%s: %j', (code, edit) => {
+  test('is refused', () => {
+    expect(applyToText(text, [edit])).toMatchObject({ status: 'rejected', reason: code, content: text });
+  });
+
+  test('is written when verbatim', () => {
+    expect(applyToText(text, [{ ...edit, verbatim: true }]).status).toBe('applied');
+  });
+});
+
+test.each([
+  { from: at(2), replace: '12:30' },
+  { after: at(2), insert: '    # ... existing code ...' },
+  { from: at(2), replace: '    ...' },
+  { from: at(2), replace: '    # this is the same as the way that the old loader did it...\n    job.open()' },
+  { from: at(2), replace: '    job.open()\n    job.save()' },
+  { after: at(2), insert: '    job.load()' },
+  { after: at(5), insert: '\n' },
+  { from: at(6), replace: '\nrun(x)' },
+])('text that only resembles a slip is written: %j', (edit) => {
+  expect(applyToText(text, [edit]).status).toBe('applied');
+});
+
+test("a gutter that is not this file's is written, with a note", () => {
+  const result = applyToText(text, [{ from: at(6), replace: '99:abc│ sample' }]);
+  expect(result.content).toContain('99:abc│ sample');
+  expect(result.edits[0].note).toContain('99:abc');
+});
+
+test('every refusal of a batch is collected, and sound edits are marked skipped', () => {
+  const result = applyToText(text, [
+    { search: 'nowhere', replace: '' },
+    { from: at(6), replace: 'run(y)' },
+    { from: at(2), to: at(3), replace: '' },
+    { after: at(2), insert: 'x' },
+    { from: '2', replace: '' },
+  ]);
+  expect(result.edits.map(({ code, status }) => code ?? status)).toEqual([
+    'no-match',
+    'skipped',
+    'overlap',
+    'overlap',
+    'anchor-malformed',
+  ]);
+  expect(result.reason).toBe('no-match');
+});
+
+test('inserts at one position keep their sides, then their order', () => {
+  const edits = [
+    { before: '2:062', insert: '3' },
+    { after: '1:061', insert: '1' },
+    { from: '2:062', replace: '4' },
+    { after: '1:061', insert: '2' },
+  ];
+  expect(applyToText('a\nb\n', edits).content).toBe('a\n1\n2\n3\n4\n');
+  expect(applyToText('a\nb\n', [edits[1], edits[1]]).reason).toBe('overlap');
+});
+
+test.each([
+  ['a.json', '{"a": 1}\n', '1', '1,', 'breaks-syntax'],
+  ['a.json', '{"a": 1,}\n', '1', '2', undefined],
+  ['a.json', '\ufeff{"a": 1}\n', '1', '[', 'breaks-syntax'],
+  ['a.yml', 'a: 1\nb: 2\n', 'b', 'a', 'breaks-syntax'],
+  ['a.yaml', 'a: 1\n---\nb: 2\n', '2', '[2', 'breaks-syntax'],
+  ['a.yaml', 'a: !Ref x\n', 'x', 'y', undefined],
+  ['a.txt', '{"a": 1}\n', '1', '1,', undefined],
+])('%s: %j with %j to %j gives %s', (path, content, search, replace, reason) => {
+  expect(applyToText(content, [{ search, replace }], { path }).reason).toBe(reason);
+});
+
+describe('encodings', () => {
+  const legacy = Buffer.from('cr\xe8me\r\ntea\r\n', 'latin1');
+
+  test('a legacy file takes ASCII edits only', () => {
+    expect(applyToText(legacy, [{ search: 'tea', replace: 'a\nb' }]).content).toEqual(
+      Buffer.from('cr\xe8me\r\na\r\nb\r\n', 'latin1'),
+    );
+    expect(applyToText(legacy, [{ search: 'tea', replace: 'thé', verbatim: true }]).reason).toBe('encoding');
+  });
+
+  test('the second byte of a Shift JIS character is not taken for a backslash', () => {
+    expect(applyToText(Buffer.from([0x95, 0x5c, 0x0a]), [{ search: '\\', replace: '/' }]).reason).toBe('encoding');
+  });
+
+  test('UTF-16, binary and half a surrogate pair are refused by name', () => {
+    const edits = [{ search: 'a', replace: 'b' }];
+    expect(applyToText(Buffer.from('\ufeffa\n', 'utf16le'), edits).refusal.message).toContain('UTF-16');
+    expect(applyToText(Buffer.from('a\0'), edits).reason).toBe('binary-file');
+    expect(applyToText('a\n', [{ search: 'a', replace: '\ud83d' }]).reason).toBe('encoding');
+  });
+});
