@@ -1,7 +1,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { sameEntry, stagedPaths, treeEntries } from '../git/listings.ts';
 import { headOf, type Repository } from '../git/repository.ts';
-import { git, literal, nulList, tryGit } from '../git/run.ts';
+import { type GitResult, git, literal, nulList, tryGit } from '../git/run.ts';
+import { setEntries } from '../git/staging.ts';
 import { Fault, interrupted } from '../model/errors.ts';
+import { tidily } from '../store/state.ts';
 import { neutralise, toLf } from '../text/strings.ts';
 
 export interface Commit {
@@ -20,8 +23,33 @@ export interface CommitOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** Adds a file's name to the subject, for one commit of several. */
-export const withFileName = (message: string, path: string): string => message.trim().replace(/$/m, () => ` (${path})`);
+function commitFailed({ status, stdout, stderr }: GitResult): Fault {
+  const output = `${stdout}\n${stderr}`.trim() || `it, or a hook, exited with status ${status}`;
+  return new Fault('commit-failed', `git could not commit:\n${output}`);
+}
+
+/** Fails as a commit would for want of an identity. Hooks and signing cannot be tried without committing. */
+export async function rehearseCommit({ root }: Repository): Promise<void> {
+  for (const role of ['AUTHOR', 'COMMITTER']) {
+    const result = await tryGit(root, ['var', `GIT_${role}_IDENT`]);
+    if (result.status !== 0) throw commitFailed(result);
+  }
+}
+
+/** Under `--only`, what a hook stages reaches the commit but not the index, which would then undo it in the next one. */
+async function catchUpIndex(repository: Repository, commits: readonly Commit[], options: CommitOptions): Promise<void> {
+  const own = new Set(commits.flatMap(({ paths }) => paths));
+  const behind = [...(await stagedPaths(repository))].filter((path) => own.has(path) || !options.staged.has(path));
+  const [then, now] = await Promise.all([
+    options.head ? treeEntries(repository, behind, options.head) : undefined,
+    treeEntries(repository, behind),
+  ]);
+  const committed = behind.filter((path) => !sameEntry(then?.get(path), now.get(path)));
+  await setEntries(
+    repository,
+    committed.map((path) => [path, now.get(path)]),
+  );
+}
 
 /**
  * Commits staged files through `git commit`, so that the user's identity, signing and hooks apply.
@@ -41,17 +69,15 @@ export async function makeCommits(
       const only = staged.size > paths.length ? ['--only', '--pathspec-from-file=-', '--pathspec-file-nul'] : [];
       const args = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile}`, ...only];
       const input = only.length > 0 ? nulList(paths.map(literal)) : undefined;
-      const { status, stdout, stderr } = await tryGit(repository.root, args, { input, env, signal });
+      if (signal?.aborted) throw interrupted();
+      const result = await tryGit(repository.root, args, { input, env, signal });
       const now = await headOf(repository);
       const moved = now !== undefined && now !== (made.at(-1) ?? head);
-      if (moved && (status === 0 || signal?.aborted)) made.push(now);
+      if (moved && (result.status === 0 || signal?.aborted)) made.push(now);
       if (signal?.aborted) throw interrupted();
-      if (status !== 0)
-        throw new Fault(
-          'commit-failed',
-          `git could not commit:\n${`${stdout}\n${stderr}`.trim() || `it, or a hook, exited with status ${status}`}`,
-        );
+      if (result.status !== 0) throw commitFailed(result);
     }
+    if (commits.some(({ paths }) => staged.size > paths.length)) await catchUpIndex(repository, commits, options);
     return made;
   } catch (error) {
     const last = made.at(-1);
@@ -65,6 +91,6 @@ export async function makeCommits(
       ]);
     throw error;
   } finally {
-    rmSync(messageFile, { force: true });
+    tidily(() => rmSync(messageFile, { force: true }));
   }
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type IndexEntry, indexEntries, stagedPaths, unstagedPaths } from '../git/listings.ts';
 import type { ObjectReader } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
+import { indexFileOf, type Repository } from '../git/repository.ts';
 import { Fault } from '../model/errors.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { gitMode } from '../model/versions.ts';
@@ -38,7 +38,7 @@ export class IndexView {
     paths: readonly string[],
     commits: boolean,
   ): Promise<IndexView> {
-    const lock = `${resolve(repository.root, process.env.GIT_INDEX_FILE ?? join(repository.gitDir, 'index'))}.lock`;
+    const lock = `${resolve(repository.gitDir, indexFileOf(repository))}.lock`;
     if (existsSync(lock))
       throw new Fault('locked', `${lock} exists, so another git process may be at work. If none is, remove it.`);
     const [entries, staged, ...operations] = await Promise.all([

@@ -7,6 +7,7 @@ export interface GitObject {
 }
 
 interface Request {
+  name: string;
   resolve: (object: GitObject | undefined) => void;
   reject: (error: Error) => void;
 }
@@ -27,15 +28,17 @@ export class ObjectReader {
 
   /** The object that a name such as `9daeafb^{blob}` denotes; undefined if it is missing or ambiguous. */
   read(name: string): Promise<GitObject | undefined> {
-    return new Promise((resolve, reject) => {
-      this.waiting.push({ resolve, reject });
-      this.child ??= this.start();
-      this.child.stdin.write(`${name}\n`);
-    });
+    return new Promise((resolve, reject) => this.send({ name, resolve, reject }));
   }
 
   close(): void {
     this.child?.stdin.end();
+  }
+
+  private send(request: Request): void {
+    this.waiting.push(request);
+    this.child ??= this.start();
+    this.child.stdin.write(`${request.name}\n`);
   }
 
   private start(): ChildProcessWithoutNullStreams {
@@ -49,10 +52,12 @@ export class ObjectReader {
     child.on('error', (error) => {
       for (const { reject } of this.waiting.splice(0)) reject(cannotRunGit(error));
     });
-    // git dies when a partial clone cannot fetch an object, which then counts as missing.
+    // git dies when a partial clone cannot fetch an object, which then counts as missing. The rest are asked again.
     child.on('close', () => {
       [this.child, this.arriving, this.chunks, this.size] = [undefined, undefined, [], 0];
-      for (const { resolve } of this.waiting.splice(0)) resolve(undefined);
+      const [fatal, ...rest] = this.waiting.splice(0);
+      fatal?.resolve(undefined);
+      for (const request of rest) this.send(request);
     });
     return child;
   }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { Fault } from '../model/errors.ts';
 import type { HashName } from '../text/blob-id.ts';
-import { tryGit } from './run.ts';
+import { gitFailed, tryGit } from './run.ts';
 
 export interface Repository {
   root: string;
@@ -51,6 +51,12 @@ export async function findRepository(cwd: string): Promise<Repository | undefine
 
 /** The commit that HEAD names; undefined before the first one. */
 export async function headOf({ root }: Repository): Promise<string | undefined> {
-  const { status, stdout } = await tryGit(root, ['rev-parse', '--quiet', '--verify', 'HEAD']);
-  return status === 0 ? stdout.toString().trim() : undefined;
+  const args = ['rev-parse', '--quiet', '--verify', 'HEAD'];
+  const result = await tryGit(root, args);
+  if (result.status > 1) throw gitFailed(args, result);
+  return result.stdout.toString().trim() || undefined;
 }
+
+/** The index in force, relative to the git dir. */
+export const indexFileOf = ({ root, gitDir }: Repository): string =>
+  process.env.GIT_INDEX_FILE ? relative(gitDir, resolve(root, process.env.GIT_INDEX_FILE)) : 'index';

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { resolve as resolvePath } from 'node:path';
 import { Fault } from '../model/errors.ts';
 
 export interface GitOptions {
@@ -28,7 +29,10 @@ export function spawnGit(
   args: readonly string[],
   env?: NodeJS.ProcessEnv,
 ): ChildProcessWithoutNullStreams {
-  const child = spawn('git', args, { cwd, env: { ...process.env, ...FIXED_ENV, ...env }, windowsHide: true });
+  const all: NodeJS.ProcessEnv = { ...process.env, ...FIXED_ENV, ...env };
+  // These start from the user's folder, and git is run in the root.
+  for (const name of ['GIT_DIR', 'GIT_WORK_TREE']) all[name] &&= resolvePath(all[name]);
+  const child = spawn('git', args, { cwd, env: all, windowsHide: true });
   // A git that exits early says why in its status.
   child.stdin.on('error', () => {});
   return child;

@@ -1,4 +1,4 @@
-import { headOf } from '../git/repository.ts';
+import { rehearseCommit } from '../commit/commit.ts';
 import { batchOf } from '../model/batch.ts';
 import { asFault, Fault, interrupted, UsageError } from '../model/errors.ts';
 import type { Plan } from '../model/plan.ts';
@@ -12,7 +12,8 @@ import { runShell } from '../write/shell.ts';
 import type { Item } from './intake.ts';
 import { Landing } from './landing.ts';
 import type { ApplyOptions, Seams } from './options.ts';
-import { Run, survey } from './run.ts';
+import { Run } from './run.ts';
+import { survey } from './survey.ts';
 
 const CHECK_FAILED: Refusal = {
   code: 'check-failed',
@@ -41,13 +42,9 @@ async function transact(
   options: ApplyOptions,
   seams: Seams,
 ): Promise<Report> {
-  const { repository } = workspace;
   const { dryRun = false, check: command, signal } = options;
-  const [found, head] = await Promise.all([
-    survey(workspace, session, plans, options, seams),
-    repository && (options.commit || options.staged) ? headOf(repository).then((id) => id ?? null) : undefined,
-  ]);
-  const landing = new Landing(workspace, session, { head: found.head, index: found.index, commit: head }, options);
+  const found = await survey(workspace, session, plans, options, seams);
+  const landing = new Landing(workspace, session, found, options);
   const run = new Run(found, landing, options, seams);
   const files: FileReport[] = [];
   const rest: Partial<Report> = { dryRun, notes: session.notes };
@@ -55,7 +52,7 @@ async function transact(
   try {
     await run.decideAll(plans, files);
     await landing.land();
-    if (command && landing.hasWork && !landing.isCancelled) {
+    if (command && !dryRun && landing.hasWork && !landing.isCancelled) {
       const { status, output } = await runShell(command, {
         cwd: workspace.root,
         env: { ...session.env, ...options.checkEnv },
@@ -65,10 +62,10 @@ async function transact(
     }
     if (signal?.aborted) throw interrupted();
     if (!landing.isCancelled && rest.check?.passed !== false) {
+      if (dryRun && options.commit && landing.hasWork) await rehearseCommit(workspace.repository!);
       if (dryRun) return makeReport(files, rest);
       const removedPlans = await run.removePlans(plans, files);
-      await landing.land();
-      const commits = await landing.record(plans, files);
+      const commits = await landing.record({ plans, files, removed: removedPlans });
       try {
         landing.finish(commits.at(-1));
       } catch (error) {
@@ -81,19 +78,19 @@ async function transact(
   } catch (error) {
     if (!(error instanceof Fault) && !(error instanceof Error && 'syscall' in error)) await landing.rollBack();
     fault = asFault(error);
+    // A terminal sends its signal to git too, whose failure is then only a symptom.
+    if (signal?.aborted) fault = interrupted();
     for (const item of found.items.slice(files.length)) files.push(unreached(item, options));
   }
 
-  const restoration = await landing.rollBack();
-  const kept = new Set(restoration.files.filter(({ status }) => status === 'kept').map(({ change }) => change.path));
+  const { kept, fault: second } = await landing.rollBack();
   for (const file of files) {
     if (!kept.has(file.path)) withdraw(file, !fault && rest.check?.passed === false ? CHECK_FAILED : undefined);
   }
-  fault ??=
-    restoration.fault ??
-    (kept.size > 0
-      ? new Fault('io', 'Some files changed after they were written, so they were not rolled back.')
-      : undefined);
+  if (second) {
+    const message = `The rollback is not complete. ${second.message}`;
+    fault = new Fault((fault ?? second).code, fault ? `${fault.message}\n${message}` : message);
+  }
   return makeReport(files, { ...rest, error: fault && faultOf(fault, [...kept]) });
 }
 

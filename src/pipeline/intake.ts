@@ -14,6 +14,20 @@ export interface Item {
 export const targetsOf = ({ source, destination }: Item): Target[] =>
   source ? (destination ? [source, destination] : [source]) : [];
 
+/** Refuses a move that would not do what it says. */
+function refuseMove(source: Target, destination: Target, paths: Paths): Refusal | undefined {
+  const [from, to] = [source.spelled, destination.spelled];
+  if (source.path === destination.path && from !== to && from.toLowerCase() === to.toLowerCase()) {
+    return { code: 'path-collision', message: 'This file system ignores case. Rename the file with `git mv`.' };
+  }
+  const link = from === source.path ? source : paths.resolve(from, true);
+  if (isRefusal(link) || link.path === source.path) return undefined;
+  return {
+    code: 'entry-conflict',
+    message: 'The path is a symbolic link. Edit its target and move it in separate entries.',
+  };
+}
+
 /** Gathers a plan's entries into one batch for each file, however its path is spelled. */
 function itemsOf(plan: Plan, paths: Paths): Item[] {
   const items = new Map<string, Item>();
@@ -38,22 +52,7 @@ function itemsOf(plan: Plan, paths: Paths): Item[] {
     if (destination && isRefusal(destination))
       item.batch.refusal ??= { ...destination, message: `For \`move\`: ${destination.message}` };
     else if (!stays) item.destination ??= landing;
-    if (
-      landing &&
-      item.source &&
-      !isRefusal(source) &&
-      source.spelled !== source.path &&
-      !source.stats?.isSymbolicLink() &&
-      original.edits?.length
-    ) {
-      const link = paths.resolve(original.path, true);
-      if (!isRefusal(link) && link.path !== source.path) {
-        item.batch.refusal ??= {
-          code: 'entry-conflict',
-          message: 'The path is a symbolic link. Edit its target and move it in separate entries.',
-        };
-      }
-    }
+    if (landing && !isRefusal(source)) item.batch.refusal ??= refuseMove(source, landing, paths);
   }
   return [...items.values()];
 }

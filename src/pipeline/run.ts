@@ -1,79 +1,35 @@
 import { setImmediate } from 'node:timers/promises';
 import { NEEDS_HISTORY } from '../carry/place.ts';
-import { IndexView } from '../commit/index-view.ts';
-import { type Entry, treeEntries } from '../git/listings.ts';
 import { weigh } from '../model/batch.ts';
 import { interrupted } from '../model/errors.ts';
 import { type Outcome, rejected } from '../model/outcome.ts';
 import type { Plan } from '../model/plan.ts';
 import { isRefusal, type Refusal } from '../model/refusal.ts';
-import type { Version } from '../model/versions.ts';
+import { LINK, type Version } from '../model/versions.ts';
 import { fileReport } from '../report/files.ts';
 import type { FileReport } from '../report/schema.ts';
 import { isInInbox } from '../snapshot/inbox.ts';
-import { isNamedBy, type Past, RepositoryPast } from '../snapshot/past.ts';
-import { Paths, type Target } from '../snapshot/paths.ts';
-import { policyOf, type Standing, standingsOf } from '../snapshot/policy.ts';
-import type { Workspace } from '../snapshot/workspace.ts';
-import { sameText } from '../text/bytes.ts';
+import { isNamedBy, type Past } from '../snapshot/past.ts';
+import type { Target } from '../snapshot/paths.ts';
+import { policyOf } from '../snapshot/policy.ts';
 import { newFileMode } from '../write/disk.ts';
-import type { Session } from '../write/session.ts';
 import { decide } from './decide.ts';
-import { type Item, intake, targetsOf } from './intake.ts';
+import { type Item, targetsOf } from './intake.ts';
 import type { Landing } from './landing.ts';
 import type { ApplyOptions, Seams } from './options.ts';
-import { link, type Slot, seenBy, Tree } from './tree.ts';
+import type { Survey } from './survey.ts';
+import { link, type Slot, seenBy } from './tree.ts';
+import { forCommit } from './uncommitted.ts';
 import { carryToWork } from './unstaged.ts';
 
-const UNCOMMITTED: Refusal = {
-  code: 'uncommitted-changes',
-  message:
-    'The file has uncommitted changes, which the commit would take along. Commit them first, or apply without committing.',
+const NOT_STAGED: Refusal = {
+  code: 'not-stageable',
+  message: 'The file is not in the index, which --staged edits. `git add` it first.',
 };
-
-/** What the repository says of a run's paths, looked up once for all of them. */
-export interface Survey {
-  items: Item[];
-  paths: Paths;
-  tree: Tree;
-  head: ReadonlyMap<string, Entry>;
-  standings: ReadonlyMap<string, Standing>;
-  index: IndexView | undefined;
-  past: RepositoryPast;
-}
-
-export async function survey(
-  workspace: Workspace,
-  session: Session,
-  plans: readonly Plan[],
-  options: ApplyOptions,
-  seams: Seams,
-): Promise<Survey> {
-  const { repository } = workspace;
-  const paths = new Paths(workspace);
-  const tree = new Tree(workspace, Date.now());
-  const items = intake(plans, paths);
-  const targets = items.flatMap(targetsOf);
-  const names = [
-    ...new Set([...targets.map(({ path }) => path), ...plans.flatMap(({ source }) => source?.path ?? [])]),
-  ];
-  const [head, index] = await Promise.all([
-    repository ? treeEntries(repository, names) : new Map<string, Entry>(),
-    repository && (options.commit || options.staged)
-      ? IndexView.open(repository, session.images.objects!, names, Boolean(options.commit))
-      : undefined,
-  ]);
-  const standings = await (seams.standings ?? standingsOf.bind(null, workspace))(targets, head);
-  return {
-    items,
-    paths,
-    tree,
-    head,
-    standings,
-    index,
-    past: new RepositoryPast(workspace, session.images, names, head),
-  };
-}
+const MOVED_LINK: Refusal = {
+  code: 'not-a-file',
+  message: 'An earlier plan of this run puts a symbolic link here. Edit its target by its own path.',
+};
 
 /** Takes a run's batches through the core, one after another, and hands the results to the landing. */
 export class Run {
@@ -119,15 +75,19 @@ export class Run {
     const failed = new Set(items.filter((_, at) => files[at]!.status === 'rejected').map(({ plan }) => plan));
     const removed: string[] = [];
     for (const { source } of plans.filter((plan) => !failed.has(plan))) {
-      const target = source && isInInbox(source.path) ? paths.resolve(source.path, true) : undefined;
-      const slot =
-        target && !isRefusal(target) && target.path === source!.path ? await this.slotOf(target, false) : undefined;
-      if (!slot || isRefusal(slot) || !isNamedBy(seenBy(slot).current, source!.id)) continue;
-      seenBy(slot).current = undefined;
+      if (!source || !isInInbox(source.path)) continue;
+      const target = paths.resolve(source.path, true);
+      const slot = isRefusal(target) || target.path !== source.path ? undefined : await this.slotOf(target, false);
+      if (!slot || isRefusal(slot)) continue;
+      // A staged draft of the plan goes with it, but a newer draft in the working tree stays.
+      if (isNamedBy(slot.work.current, source.id)) slot.work.current = undefined;
+      else if (!isNamedBy(slot.index?.current, source.id)) continue;
+      if (slot.index) slot.index.current = undefined;
       removed.push(slot.path);
     }
     await this.landing.take(tree.drain());
-    return removed;
+    await this.landing.land();
+    return removed.filter((path) => !this.landing.isDropped(path));
   }
 
   private async slotOf(target: Target, observed = true): Promise<Slot | Refusal> {
@@ -164,6 +124,8 @@ export class Run {
 
   private async outcomeOf({ plan, batch }: Item, [source, destination]: Slot[]): Promise<Outcome> {
     const { original, current: today } = seenBy(source!);
+    if (today?.mode === LINK && (batch.write !== undefined || batch.edits.length > 0)) return rejected(MOVED_LINK);
+    if (!today && source!.work.current && batch.write === undefined) return rejected(NOT_STAGED);
     const question = { plan, batch, today };
     const evidence = await this.past.evidence(question);
     // What an earlier plan of this run has changed is a version too, though it is stored nowhere yet.
@@ -180,51 +142,17 @@ export class Run {
     return decide(batch, today, occupant, { ...evidence, history }, options) as Outcome;
   }
 
-  /** Refuses to commit a file with changes of the user's. Changes that an earlier run of this plan wrote are the plan's own. */
-  private async forCommit(item: Item, slots: Slot[], outcome: Outcome, index: IndexView): Promise<Outcome> {
-    if (outcome.status === 'rejected' || (outcome.status === 'unchanged' && !outcome.done)) return outcome;
-    let dirty = false;
-    for (const { path, work } of slots) {
-      dirty ||=
-        !this.landing.isAdopted(path) && (index.staged.has(path) || (await index.isUnstaged(path, work.original)));
-    }
-    if (!dirty) return outcome;
-    if (outcome.status === 'applied') return rejected(UNCOMMITTED);
-    const { batch } = item;
-    const entry = this.survey.head.get(batch.path);
-    const bytes = entry && (await this.survey.past.checkedOut(entry.id, batch.path))?.bytes;
-    const today = slots.at(-1)!.work.current;
-    if (batch.write === undefined && !batch.delete) {
-      const committed = bytes && { bytes, mode: today!.mode };
-      const again = decide(
-        batch,
-        committed,
-        undefined,
-        { named: outcome.placement?.base ?? 'today', runs: [], trusted: [], history: [] },
-        { ...this.options, newMode: 0 },
-      ) as Outcome;
-      // The commit holds the change already, so what is uncommitted is all the user's.
-      if (again.status === 'unchanged') return outcome;
-      if (!again.after || !sameText(again.after.bytes, today!.bytes)) return rejected(UNCOMMITTED);
-    }
-    // A version that is staged, and is neither the commit's nor the file's, would be lost.
-    for (const { path, work } of slots) {
-      if (index.staged.has(path) && (await index.isUnstaged(path, work.original))) return rejected(UNCOMMITTED);
-    }
-    this.landing.adopt(slots.map(({ path }) => path));
-    return outcome;
-  }
-
   private async decideItem(item: Item): Promise<FileReport> {
     const { plan, batch } = item;
-    const { tree, index } = this.survey;
+    const { tree } = this.survey;
     const slots = await this.open(item);
     if (isRefusal(slots))
       return fileReport({ plan, batch, outcome: rejected(slots), before: undefined, afterId: undefined }, this.options);
     const [source, destination = source] = slots as [Slot, Slot?];
     const before = seenBy(source).current;
     let outcome = await this.outcomeOf(item, slots);
-    if (index && this.options.commit) outcome = await this.forCommit(item, slots, outcome, index);
+    if (this.options.commit)
+      outcome = await forCommit(this.survey, this.landing, batch, slots, outcome, this.options.lineWins);
     const inWork =
       source.index && outcome.status === 'applied' ? carryToWork(batch, outcome, source.work.current) : outcome;
     if (inWork.status === 'rejected') outcome = inWork;

@@ -1,4 +1,5 @@
 import type { IndexView } from '../commit/index-view.ts';
+import { Fault } from '../model/errors.ts';
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import { type FileState, LINK } from '../model/versions.ts';
 import type { FileReport } from '../report/schema.ts';
@@ -84,6 +85,7 @@ export class Tree {
     if (!(await index.isUnstaged(slot.path, slot.work.original))) return;
     const entry = index.entries.get(slot.path);
     const bytes = entry && (await past.checkedOut(entry.id, slot.path))?.bytes;
+    if (entry && !bytes) throw new Fault('git', `git cannot read the staged version of ${slot.path}.`);
     const file =
       bytes && this.identify({ bytes, mode: entry.mode === '120000' ? LINK : Number.parseInt(entry.mode, 8) & 0o777 });
     slot.index = { original: file, current: file };

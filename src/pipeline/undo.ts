@@ -2,12 +2,17 @@ import { asFault, UsageError } from '../model/errors.ts';
 import { faultOf, makeReport } from '../report/report.ts';
 import type { FileReport, Report } from '../report/schema.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
-import { Journals, readRun } from '../store/journal.ts';
+import { type Change, type IndexChange, Journals, readRun } from '../store/journal.ts';
 import { shortId } from '../text/blob-id.ts';
-import { headIsUnmoved, type Restored, restore } from '../write/restore.ts';
+import { committedPaths } from '../write/recover.ts';
+import { type Restored, restore } from '../write/restore.ts';
 import { inSession, type SessionOptions } from '../write/session.ts';
 
-function toFileReport({ change: { path, before, after }, status, refusal }: Restored): FileReport {
+function toFileReport({
+  change: { path, before, after },
+  status,
+  refusal,
+}: Omit<Restored, 'change'> & { change: Change | IndexChange }): FileReport {
   return {
     path,
     plan: 'undo',
@@ -30,13 +35,25 @@ export async function undoLastRun(workspace: Workspace, options: Omit<SessionOpt
       const [last] = journals.list('jsonl');
       if (!last) throw new UsageError('There is no run to undo here.');
       const run = readRun(last);
-      const keepIndex = run.commit !== undefined || !(await headIsUnmoved(workspace, run));
-      const { files, fault } = await restore(workspace, images, { ...run, file: journals.reopen(last) }, { keepIndex });
-      if (keepIndex) {
+      const committed = await committedPaths(workspace, run);
+      const index = run.commit ? [] : run.index.filter(({ path }) => !committed.has(path));
+      const { files, entries, fault } = await restore(
+        workspace,
+        images,
+        { ...run, file: journals.reopen(last) },
+        { index },
+      );
+      if (committed.size > 0) {
         const commit = run.commit ? `Commit ${shortId(run.commit)}` : 'The commit made since the run';
         notes.push(`${commit} stays in history. Only the files are restored, as uncommitted changes.`);
       }
-      return makeReport(files.map(toFileReport), { notes, error: fault && faultOf(fault) });
+      const reports = files.map(toFileReport);
+      const written = new Set(run.changes.map(({ path }) => path));
+      for (const { change, isBack } of entries) {
+        if (!isBack) notes.push(`The index is left as it is for ${change.path}: it is not as the run left it.`);
+        else if (!written.has(change.path)) reports.push(toFileReport({ change, status: 'restored' }));
+      }
+      return makeReport(reports, { notes, error: fault && faultOf(fault) });
     });
   } catch (error) {
     if (error instanceof UsageError) throw error;

@@ -2,6 +2,7 @@ import { type GitObject, ObjectReader } from '../git/objects.ts';
 import type { Image } from '../store/journal.ts';
 import { Journals } from '../store/journal.ts';
 import { ObjectStore } from '../store/objects.ts';
+import { tidily } from '../store/state.ts';
 import { blobId, convertedId, type HashName } from '../text/blob-id.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -30,7 +31,8 @@ export class Images {
   }
 
   async load({ id, lf }: Pick<Image, 'id' | 'lf'>): Promise<Buffer | undefined> {
-    const found = await this.find(lf ?? id);
+    // The store comes first, since a partial clone would ask its remote for a blob that it lacks.
+    const found = (await this.store.get(lf ?? id)) ?? (await this.objects?.read(lf ?? id));
     const bytes = found && (lf ? withCrlf(found.bytes) : found.bytes);
     return bytes && blobId(bytes, this.hash) === id ? bytes : undefined;
   }
@@ -46,10 +48,6 @@ export class Images {
 
   close(): void {
     this.objects?.close();
-    try {
-      this.store.prune(() => this.journals.neededIds());
-    } catch {
-      // The work is done; a store that could not be trimmed is trimmed by a later run.
-    }
+    tidily(() => this.store.prune(() => this.journals.neededIds()));
   }
 }

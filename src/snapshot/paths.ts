@@ -56,9 +56,10 @@ export class Paths {
   private readonly gitDir: string | undefined;
   private readonly folders = new Map<string, Folder | Refusal>([['', { path: '', exists: true, nested: undefined }]]);
 
-  constructor({ root, repository }: Workspace) {
+  constructor({ root, repository, stateDir }: Workspace) {
     this.root = root;
-    this.gitDir = repository && insideRoot(root, repository.gitDir);
+    // Outside a repository, the root may be a home folder that holds patchplan's own store.
+    this.gitDir = insideRoot(root, repository?.gitDir ?? stateDir);
   }
 
   /** With `keepLink`, a path that names a link stays on the link, as a delete or a move needs. */

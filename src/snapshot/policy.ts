@@ -102,8 +102,9 @@ export async function standingsOf(
 export function policyOf(
   options: PolicyOptions,
 ): (target: Pick<Target, 'path' | 'spelled'>, standing?: Standing) => Refusal | undefined {
-  const isAllowed = globMatcher(options.allow, false);
-  const isDenied = globMatcher(options.deny, true, true);
+  // An empty glob, as an unset variable gives, must not open everything.
+  const isAllowed = globMatcher(options.allow?.filter(Boolean), false);
+  const isDenied = globMatcher(options.deny?.filter(Boolean), true, true);
   return ({ path, spelled }, standing) => {
     if (isDenied(path) || isDenied(spelled))
       return { code: 'path-denied', message: 'The path is denied by --deny. Leave this file out.' };

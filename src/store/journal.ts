@@ -24,10 +24,11 @@ export interface Change {
   group: number;
   /** The fingerprint of the batch that made it. */
   weight?: number | undefined;
+  /** HEAD's blob for the path when the run began, where that is not `before`'s; null if HEAD had none. */
+  head?: string | null | undefined;
 }
 
-export interface IndexChange {
-  path: string;
+export interface IndexChange extends Pick<Change, 'path' | 'head'> {
   before?: Entry | undefined;
   /** Null for a removal; missing until git has said. */
   after?: Entry | null | undefined;
@@ -40,8 +41,8 @@ export interface JournalRecord {
   id?: string;
   /** An interrupted run is to be rolled back. */
   atomic?: boolean;
-  /** HEAD when the run began; null before the first commit. */
-  head?: string | null;
+  /** The index that the run changed, relative to the git dir. */
+  indexFile?: string;
   commit?: string;
   changes?: Change[];
   /** Folders that the run made, outermost first. */
@@ -51,7 +52,7 @@ export interface JournalRecord {
   dropped?: string[];
 }
 
-export interface Run extends Pick<JournalRecord, 'atomic' | 'head' | 'commit'> {
+export interface Run extends Pick<JournalRecord, 'atomic' | 'indexFile' | 'commit'> {
   file: string;
   id: string;
   /** The changes that stand, each with the number in its temporary file's name. */
@@ -141,8 +142,10 @@ export class Journals {
 
   /** Files a journal among the finished runs or, if none of its changes stand, forgets it. */
   close(file: string, stands: boolean): void {
-    if (stands) renameSync(file, file.replace(/open$/, 'jsonl'));
-    else rmSync(file, { force: true });
-    for (const old of this.list('jsonl').slice(KEPT_RUNS)) rmSync(old, { force: true });
+    if (stands) {
+      // The rename comes last, so that a failure leaves the journal where a rollback looks for it.
+      for (const old of this.list('jsonl').slice(KEPT_RUNS - 1)) rmSync(old, { force: true });
+      renameSync(file, file.replace(/open$/, 'jsonl'));
+    } else rmSync(file, { force: true });
   }
 }

@@ -54,7 +54,8 @@ export class ObjectStore {
     const { gitdir } = this;
     const oid = this.hash === 'sha1' ? id : blobId(bytes);
     const file = this.fileOf(oid);
-    if (fs.statSync(file, { throwIfNoEntry: false })?.size) fs.utimesSync(file, new Date(), new Date());
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (stats?.size) fs.utimesSync(file, new Date(), new Date());
     else {
       if (!this.ready && !fs.existsSync(join(gitdir, 'HEAD'))) {
         fs.rmSync(join(gitdir, 'config'), { force: true });
@@ -62,7 +63,7 @@ export class ObjectStore {
       }
       this.ready = true;
       // A power cut can leave an object empty.
-      ifPresent(() => fs.existsSync(file) && fs.unlinkSync(file));
+      if (stats) fs.rmSync(file, { force: true });
       // Node's zlib at its lowest level is several times as fast as the library's own.
       const object = deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
       await writeObject({ fs: client, gitdir, format: 'deflated', oid, object });
@@ -75,15 +76,16 @@ export class ObjectStore {
   /** The content whose id starts with `prefix`, if exactly one does. */
   async get(prefix: string): Promise<{ id: string; bytes: Buffer } | undefined> {
     const store = { fs: client, gitdir: this.gitdir };
-    const folder = this.hash === 'sha1' ? dirname(this.fileOf(prefix)) : join(this.gitdir, 'refs', 'ids');
-    if (!fs.existsSync(folder)) return undefined;
+    const file = this.hash === 'sha1' ? this.fileOf(prefix) : join(this.gitdir, 'refs', 'ids', prefix);
+    const isWhole = prefix.length === (this.hash === 'sha1' ? 40 : 64);
+    // Most misses end here, before the library is loaded.
+    if (!fs.existsSync(isWhole ? file : dirname(file))) return undefined;
     try {
-      const ids =
-        this.hash === 'sha1'
-          ? [prefix.length === 40 ? prefix : await expandOid({ ...store, oid: prefix })]
-          : prefix.length === 64
-            ? [prefix]
-            : (await listRefs({ ...store, filepath: 'refs/ids' })).filter((id) => id.startsWith(prefix));
+      const ids = isWhole
+        ? [prefix]
+        : this.hash === 'sha1'
+          ? [await expandOid({ ...store, oid: prefix })]
+          : (await listRefs({ ...store, filepath: 'refs/ids' })).filter((id) => id.startsWith(prefix));
       const [id] = ids;
       if (id === undefined || ids.length > 1) return undefined;
       const oid = this.hash === 'sha1' ? id : await resolveRef({ ...store, ref: `refs/ids/${id}` });

@@ -27,6 +27,15 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Does some tidying whose failure must not change the result of a run. */
+export function tidily(tidy: () => void): void {
+  try {
+    tidy();
+  } catch {
+    // What is left behind does no harm.
+  }
+}
+
 export const readText = (file: string): string => ifPresent(() => readFileSync(file, 'utf8')) ?? '';
 
 /** A name that no other process is using. Nothing depends on its being hard to guess. */

@@ -1,8 +1,20 @@
-import { closeSync, fchmodSync, fchownSync, openSync, rename, symlinkSync, unlink, writeSync } from 'node:fs';
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  openSync,
+  rename,
+  rmdirSync,
+  symlinkSync,
+  unlink,
+  unlinkSync,
+  writeSync,
+} from 'node:fs';
 import { asFault, Fault } from '../model/errors.ts';
 import { type FileState, LINK } from '../model/versions.ts';
-import type { Stamp } from '../snapshot/files.ts';
-import { tempName } from '../store/journal.ts';
+import { type Stamp, statsOf } from '../snapshot/files.ts';
+import { type Run, tempName } from '../store/journal.ts';
+import { tidily } from '../store/state.ts';
 
 /** How many renames may be in flight. They wait on the disk, so they overlap well with the work on later files. */
 export const IN_FLIGHT = 128;
@@ -52,6 +64,18 @@ export function swapIn(temp: string | undefined, full: string): Promise<void> {
     if (temp === undefined) unlink(full, done);
     else rename(temp, full, done);
   });
+}
+
+export function removeTemps(root: string, id: string, changes: Run['changes']): void {
+  for (const { path, serial } of changes) {
+    const temp = tempPath(`${root}/${path}`, id, serial);
+    tidily(() => statsOf(temp) && unlinkSync(temp));
+  }
+}
+
+/** Removes the folders that are empty, innermost first. */
+export function removeFolders(root: string, folders: readonly string[]): void {
+  for (const folder of folders.toReversed()) tidily(() => rmdirSync(`${root}/${folder}`));
 }
 
 /** The system's own message names the temporary file, which would mean nothing to the user. */

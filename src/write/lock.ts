@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { errorCode, Fault, interrupted } from '../model/errors.ts';
-import { ifPresent, makePrivateFolder, readText, uniqueName } from '../store/state.ts';
+import { asFault, errorCode, Fault, interrupted } from '../model/errors.ts';
+import { ifPresent, makePrivateFolder, readText, tidily, uniqueName } from '../store/state.ts';
 
 const PATIENCE_MS = 10 * 60_000;
 /** Whether a process on another host lives cannot be asked, so its lock lapses instead. */
@@ -46,13 +46,7 @@ function isHeld(file: string, owner: string): boolean {
   return Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FOREIGN_LOCK_MS;
 }
 
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // Another run has taken the lock, or has removed the folder.
-  }
-}
+const removeIfEmpty = (folder: string): void => tidily(() => rmdirSync(folder));
 
 /**
  * Takes a tree's lock: a folder that holds one file, named for its owner. Renaming a prepared folder into place is atomic,
@@ -61,17 +55,17 @@ function removeIfEmpty(folder: string): void {
 export async function takeLock(stateDir: string, signal?: AbortSignal, onWait?: (pid: number) => void): Promise<Lock> {
   const [lock, name] = [join(stateDir, 'lock'), uniqueName()];
   const claim = `${lock}-${name}`;
-  makePrivateFolder(stateDir);
-  for (const entry of readdirSync(stateDir)) {
-    if (entry.startsWith('lock-') && !isAlive(Number.parseInt(entry.slice(5), 10)))
-      rmSync(join(stateDir, entry), { recursive: true, force: true });
-  }
   const release = (): void => {
-    rmSync(join(lock, name), { force: true });
+    tidily(() => rmSync(join(lock, name), { force: true }));
     removeIfEmpty(lock);
   };
   let taken = false;
   try {
+    makePrivateFolder(stateDir);
+    for (const entry of readdirSync(stateDir)) {
+      if (entry.startsWith('lock-') && !isAlive(Number.parseInt(entry.slice(5), 10)))
+        rmSync(join(stateDir, entry), { recursive: true, force: true });
+    }
     mkdirSync(claim, 0o700);
     writeFileSync(join(claim, name), `${hostname()}\n${lifeOf(process.pid).born}`, { mode: 0o600 });
     for (let tries = 0, deadline = Date.now() + PATIENCE_MS; ; tries++) {
@@ -99,7 +93,10 @@ export async function takeLock(stateDir: string, signal?: AbortSignal, onWait?: 
       await new Promise((resolve) => setTimeout(resolve, Math.min(1 + tries, 50)));
       if (signal?.aborted) throw interrupted();
     }
+  } catch (error) {
+    if (error instanceof Fault) throw error;
+    throw new Fault('io', `patchplan needs to write its lock and journal in ${stateDir}: ${asFault(error).message}`);
   } finally {
-    if (!taken) rmSync(claim, { recursive: true, force: true });
+    if (!taken) tidily(() => rmSync(claim, { recursive: true, force: true }));
   }
 }

@@ -1,7 +1,11 @@
 import { Images } from '../snapshot/images.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
+import { Journals } from '../store/journal.ts';
 import { takeLock } from './lock.ts';
-import { recover } from './restore.ts';
+import { recover } from './recover.ts';
+
+const UNFINISHED =
+  'Another run is going on, or was cut short. A real run waits for it or cleans up after it, so its result may differ.';
 
 export interface Session {
   images: Images;
@@ -29,7 +33,9 @@ export async function inSession<T>(
   const lock = options.dryRun ? undefined : await takeLock(workspace.stateDir, options.signal, options.onWait);
   const images = new Images(workspace);
   try {
-    const recovery = lock && !lock.borrowed ? await recover(workspace, images) : { notes: [], rolledBack: false };
+    const recovery: Pick<Session, 'notes' | 'rolledBack'> =
+      lock && !lock.borrowed ? await recover(workspace, images) : { notes: [], rolledBack: false };
+    if (!lock && new Journals(workspace.stateDir).list('open').length > 0) recovery.notes.push(UNFINISHED);
     return await work({ images, env: lock?.env ?? {}, ...recovery });
   } finally {
     images.close();

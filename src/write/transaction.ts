@@ -6,8 +6,7 @@ import { isUnchanged, type Stamp } from '../snapshot/files.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { type Change, type JournalRecord, Journals } from '../store/journal.ts';
 import { uniqueName } from '../store/state.ts';
-import { cannotWrite, IN_FLIGHT, swapIn, tempPath, writeTemp } from './disk.ts';
-import { removeFolders } from './restore.ts';
+import { cannotWrite, IN_FLIGHT, removeFolders, swapIn, tempPath, writeTemp } from './disk.ts';
 
 export interface Write extends Omit<Change, 'group'> {
   /** What the path is to hold; undefined to remove it. */
@@ -74,8 +73,8 @@ export class Transaction {
     const changes: Change[] = [];
     const folders: string[] = [];
     for (const { writes } of groups) {
-      for (const { path, before, after, weight } of writes) {
-        changes.push({ path, before, after, weight, group: this.groups });
+      for (const { path, before, after, weight, head } of writes) {
+        changes.push({ path, before, after, weight, head, group: this.groups });
         if (!before) this.findMissingFolders(posix.dirname(path), folders);
       }
       this.groups++;
@@ -103,12 +102,12 @@ export class Transaction {
     await Promise.all(this.landings.splice(0));
   }
 
-  /** Closes the journal, which makes the run the one that `undo` reverts. */
-  finish(commit?: string): void {
+  /** Closes the journal. A run that wrote or staged something becomes the one that `undo` reverts. */
+  finish(commit: string | undefined, staged: boolean): void {
     if (!this.journal) return;
     if (this.dropped > 0) removeFolders(this.root, [...this.folders]);
     if (commit) this.record({ commit });
-    this.journals.close(this.journal, this.serial === 0 || this.serial > this.dropped);
+    this.journals.close(this.journal, staged || this.serial > this.dropped);
   }
 
   private findMissingFolders(folder: string, missing: string[]): void {

@@ -1,0 +1,55 @@
+import { IndexView } from '../commit/index-view.ts';
+import { type Entry, treeEntries } from '../git/listings.ts';
+import type { Plan } from '../model/plan.ts';
+import { RepositoryPast } from '../snapshot/past.ts';
+import { Paths } from '../snapshot/paths.ts';
+import { type Standing, standingsOf } from '../snapshot/policy.ts';
+import type { Workspace } from '../snapshot/workspace.ts';
+import type { Session } from '../write/session.ts';
+import { type Item, intake, targetsOf } from './intake.ts';
+import type { ApplyOptions, Seams } from './options.ts';
+import { Tree } from './tree.ts';
+
+/** What the repository says of a run's paths, looked up once for all of them. */
+export interface Survey {
+  items: Item[];
+  paths: Paths;
+  tree: Tree;
+  head: ReadonlyMap<string, Entry>;
+  standings: ReadonlyMap<string, Standing>;
+  index: IndexView | undefined;
+  past: RepositoryPast;
+}
+
+export async function survey(
+  workspace: Workspace,
+  session: Session,
+  plans: readonly Plan[],
+  options: ApplyOptions,
+  seams: Seams,
+): Promise<Survey> {
+  const { repository } = workspace;
+  const paths = new Paths(workspace);
+  const tree = new Tree(workspace, Date.now());
+  const items = intake(plans, paths);
+  const targets = items.flatMap(targetsOf);
+  const names = [
+    ...new Set([...targets.map(({ path }) => path), ...plans.flatMap(({ source }) => source?.path ?? [])]),
+  ];
+  const [head, index] = await Promise.all([
+    repository ? treeEntries(repository, names) : new Map<string, Entry>(),
+    repository && (options.commit || options.staged)
+      ? IndexView.open(repository, session.images.objects!, names, Boolean(options.commit))
+      : undefined,
+  ]);
+  const standings = await (seams.standings ?? standingsOf.bind(null, workspace))(targets, head);
+  return {
+    items,
+    paths,
+    tree,
+    head,
+    standings,
+    index,
+    past: new RepositoryPast(workspace, session.images, names, head),
+  };
+}

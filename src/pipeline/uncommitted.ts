@@ -1,0 +1,54 @@
+import type { Batch } from '../model/batch.ts';
+import { type Outcome, rejected } from '../model/outcome.ts';
+import type { Refusal } from '../model/refusal.ts';
+import { NO_EVIDENCE } from '../model/versions.ts';
+import { sameText } from '../text/bytes.ts';
+import { decide } from './decide.ts';
+import type { Landing } from './landing.ts';
+import type { Survey } from './survey.ts';
+import type { Slot } from './tree.ts';
+
+const UNCOMMITTED: Refusal = {
+  code: 'uncommitted-changes',
+  message:
+    'The file has uncommitted changes, which the commit would take along. Commit them first, or apply without committing.',
+};
+
+/**
+ * Refuses to commit a file with changes of the user's. Changes that are just what the batch makes of
+ * HEAD's version are the plan's own, from an earlier run, and the landing adopts them.
+ */
+export async function forCommit(
+  { index, head, past }: Survey,
+  landing: Landing,
+  batch: Batch,
+  slots: readonly Slot[],
+  outcome: Outcome,
+  lineWins: boolean | undefined,
+): Promise<Outcome> {
+  if (!index || outcome.status === 'rejected' || (outcome.status === 'unchanged' && !outcome.done)) return outcome;
+  let [dirty, inBoth] = [false, false];
+  for (const { path, work } of slots) {
+    if (landing.isAdopted(path)) continue;
+    const [staged, unstaged] = [index.staged.has(path), await index.isUnstaged(path, work.original)];
+    dirty ||= staged || unstaged;
+    inBoth ||= staged && unstaged;
+  }
+  if (!dirty) return outcome;
+  if (outcome.status === 'applied') return rejected(UNCOMMITTED);
+  if (batch.write === undefined && !batch.delete) {
+    const today = slots.at(-1)!.work.current!;
+    const entry = head.get(batch.path);
+    const bytes = entry && (await past.checkedOut(entry.id, batch.path))?.bytes;
+    const evidence = { ...NO_EVIDENCE, named: outcome.placement?.base ?? ('today' as const) };
+    const committed = bytes && { bytes, mode: today.mode };
+    const again = decide(batch, committed, undefined, evidence, { lineWins, newMode: 0 }) as Outcome;
+    // The commit holds the change already, so what is uncommitted is all the user's.
+    if (again.status === 'unchanged') return outcome;
+    if (!again.after || !sameText(again.after.bytes, today.bytes)) return rejected(UNCOMMITTED);
+  }
+  // A version that is staged, and is neither the commit's nor the file's, would be lost.
+  if (inBoth) return rejected(UNCOMMITTED);
+  landing.adopt(slots.map(({ path }) => path));
+  return outcome;
+}
