@@ -15,6 +15,7 @@ import { uncommittedPart } from '../write/recover.ts';
 import { restore } from '../write/restore.ts';
 import type { Session } from '../write/session.ts';
 import { Transaction, type Write } from '../write/transaction.ts';
+import { chainOf } from './chains.ts';
 import type { ApplyOptions } from './options.ts';
 import type { Survey } from './survey.ts';
 import { type File, hasChanged, type Slot } from './tree.ts';
@@ -87,7 +88,8 @@ export class Landing {
   async take(bundles: readonly Slot['bundle'][]): Promise<boolean> {
     if (this.isCancelled) return false;
     let flushed = false;
-    for (const { slots, reports } of bundles) {
+    for (const bundle of bundles) {
+      const { slots, reports } = bundle;
       const changed = slots.filter(({ work, index }) => hasChanged(work) || (index && hasChanged(index)));
       if (changed.length === 0) continue;
       const paths = changed.map(({ path }) => path);
@@ -99,6 +101,7 @@ export class Landing {
         if (this.options.staged) await this.keepStaged(slot);
         if (hasChanged(slot.work)) writes.push(await this.writeOf(slot));
       }
+      if (writes[0]) writes[0].chain = chainOf(bundle, this.ground.head);
       const onChanged = (): void => {
         this.hasRejection = true;
         this.groups.delete(paths);

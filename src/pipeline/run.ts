@@ -13,6 +13,7 @@ import { isNamedBy, type Past } from '../snapshot/past.ts';
 import type { Target } from '../snapshot/paths.ts';
 import { policyOf } from '../snapshot/policy.ts';
 import { newFileMode } from '../write/disk.ts';
+import { findChain } from './chains.ts';
 import { decide } from './decide.ts';
 import { type Item, targetsOf } from './intake.ts';
 import type { Landing } from './landing.ts';
@@ -124,10 +125,12 @@ export class Run {
 
   private async outcomeOf({ plan, batch }: Item, [source, destination]: Slot[]): Promise<Outcome> {
     const { original, current: today } = seenBy(source!);
-    if (today?.mode === LINK && (batch.write !== undefined || batch.edits.length > 0)) return rejected(MOVED_LINK);
-    if (!today && source!.work.current && batch.write === undefined) return rejected(NOT_STAGED);
     const question = { plan, batch, today };
     const evidence = await this.past.evidence(question);
+    // A plan that names today's text as its base is meant again.
+    if (evidence.named !== 'today' && findChain(this.survey, batch)) return { status: 'unchanged', done: true };
+    if (today?.mode === LINK && (batch.write !== undefined || batch.edits.length > 0)) return rejected(MOVED_LINK);
+    if (!today && source!.work.current && batch.write === undefined) return rejected(NOT_STAGED);
     // What an earlier plan of this run has changed is a version too, though it is stored nowhere yet.
     const earlier: Version[] =
       original && original !== today ? [{ id: original.id, bytes: original.bytes, source: 'history' }] : [];
@@ -170,6 +173,7 @@ export class Run {
     destination.work.current = inWork === outcome ? after : inWork.after && tree.identify(inWork.after);
     link(source, destination);
     source.bundle.reports.push(report);
+    source.bundle.batches.push(batch);
     return report;
   }
 }

@@ -1,9 +1,10 @@
 import type { IndexView } from '../commit/index-view.ts';
+import type { Batch } from '../model/batch.ts';
 import { Fault } from '../model/errors.ts';
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import { type FileState, LINK } from '../model/versions.ts';
 import type { FileReport } from '../report/schema.ts';
-import { readState, type Stamp, stampOf } from '../snapshot/files.ts';
+import { holds, readState, type Stamp, stampOf } from '../snapshot/files.ts';
 import type { RepositoryPast } from '../snapshot/past.ts';
 import type { Target } from '../snapshot/paths.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
@@ -27,8 +28,8 @@ export interface Slot {
   stamp: Stamp | undefined;
   /** The fingerprint of the one batch that changed it. */
   weight?: number | undefined;
-  /** The slots that must be written together, because a move links them, and the reports that depend on them. */
-  bundle: { slots: Slot[]; reports: FileReport[] };
+  /** The slots that must be written together, because a move links them, and the batches that changed them, with their reports. */
+  bundle: { slots: Slot[]; reports: FileReport[]; batches: Batch[] };
 }
 
 /** The copy that plans address. */
@@ -38,10 +39,11 @@ export const hasChanged = ({ original, current }: Layer): boolean =>
   original?.id !== current?.id || original?.mode !== current?.mode;
 
 export function link(a: Slot, b: Slot): void {
-  const { slots, reports } = b.bundle;
+  const { slots, reports, batches } = b.bundle;
   if (a.bundle === b.bundle) return;
   a.bundle.slots.push(...slots);
   a.bundle.reports.push(...reports);
+  a.bundle.batches.push(...batches);
   for (const slot of slots) slot.bundle = a.bundle;
 }
 
@@ -65,6 +67,12 @@ export class Tree {
     return this.slots.get(path);
   }
 
+  /** Whether the run found this content at a path or, given none, nothing. */
+  found(path: string, id: string | undefined): boolean {
+    const slot = this.slots.get(path);
+    return slot ? seenBy(slot).original?.id === id : holds(`${this.workspace.root}/${path}`, id);
+  }
+
   read({ path, stats }: Target): Slot | Refusal {
     const state = stats && readState(`${this.workspace.root}/${path}`, stats);
     if (state && isRefusal(state)) return state;
@@ -73,7 +81,7 @@ export class Tree {
       path,
       work: { original: file, current: file },
       stamp: stats && stampOf(stats, this.since),
-      bundle: { slots: [], reports: [] },
+      bundle: { slots: [], reports: [], batches: [] },
     };
     slot.bundle.slots.push(slot);
     this.slots.set(path, slot);

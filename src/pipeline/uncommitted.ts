@@ -3,6 +3,7 @@ import { type Outcome, rejected } from '../model/outcome.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { NO_EVIDENCE } from '../model/versions.ts';
 import { sameText } from '../text/bytes.ts';
+import { findChain } from './chains.ts';
 import { decide } from './decide.ts';
 import type { Landing } from './landing.ts';
 import type { Survey } from './survey.ts';
@@ -19,24 +20,29 @@ const UNCOMMITTED: Refusal = {
  * HEAD's version are the plan's own, from an earlier run, and the landing adopts them.
  */
 export async function forCommit(
-  { index, head, past }: Survey,
+  survey: Survey,
   landing: Landing,
   batch: Batch,
   slots: readonly Slot[],
   outcome: Outcome,
   lineWins: boolean | undefined,
 ): Promise<Outcome> {
+  const { index, head, past } = survey;
   if (!index || outcome.status === 'rejected' || (outcome.status === 'unchanged' && !outcome.done)) return outcome;
-  let [dirty, inBoth] = [false, false];
+  const dirty: string[] = [];
+  let inBoth = false;
   for (const { path, work } of slots) {
     if (landing.isAdopted(path)) continue;
     const [staged, unstaged] = [index.staged.has(path), await index.isUnstaged(path, work.original)];
-    dirty ||= staged || unstaged;
+    if (staged || unstaged) dirty.push(path);
     inBoth ||= staged && unstaged;
   }
-  if (!dirty) return outcome;
+  if (dirty.length === 0) return outcome;
   if (outcome.status === 'applied') return rejected(UNCOMMITTED);
-  if (batch.write === undefined && !batch.delete) {
+  const chain = findChain(survey, batch);
+  if (chain) {
+    if (chain.files.some(({ path, from }) => head.get(path)?.id !== from)) return rejected(UNCOMMITTED);
+  } else if (batch.write === undefined && !batch.delete) {
     const today = slots.at(-1)!.work.current!;
     const entry = head.get(batch.path);
     const bytes = entry && (await past.checkedOut(entry.id, batch.path))?.bytes;
@@ -49,6 +55,6 @@ export async function forCommit(
   }
   // A version that is staged, and is neither the commit's nor the file's, would be lost.
   if (inBoth) return rejected(UNCOMMITTED);
-  landing.adopt(slots.map(({ path }) => path));
+  landing.adopt(dirty);
   return outcome;
 }

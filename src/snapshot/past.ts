@@ -4,7 +4,7 @@ import { readFiltered } from '../git/objects.ts';
 import { type Batch, weigh } from '../model/batch.ts';
 import { isAnchored, type Plan } from '../model/plan.ts';
 import type { BaseSource, Evidence, Version } from '../model/versions.ts';
-import { type Change, Journals } from '../store/journal.ts';
+import { type Chain, type Change, Journals } from '../store/journal.ts';
 import { readShown } from '../store/shown.ts';
 import { convertedId, hashNameOf } from '../text/blob-id.ts';
 import { sameText } from '../text/bytes.ts';
@@ -43,6 +43,7 @@ export class RepositoryPast implements Past {
   private readonly trees = new Map<string, Map<string, Entry> | undefined>();
   private readonly planCommits = new Map<Plan, string | undefined>();
   private changes: Map<string, Change[]> | undefined;
+  private readonly chains = new Map<string, Chain[]>();
   private shown: Map<string, string> | undefined;
   private recent: Map<string, string[]> | undefined;
   private filtered: Set<string> | undefined;
@@ -152,15 +153,28 @@ export class RepositoryPast implements Past {
     return commit && (await this.treeAt(commit))?.get(path)?.id;
   }
 
+  /** The chains of recent runs that a path was part of, newest first. */
+  chainsOf(path: string): Chain[] {
+    this.changes ??= this.readJournals();
+    return this.chains.get(path) ?? [];
+  }
+
   /** What recent runs did to a path, newest first. */
   private changesTo(path: string): Change[] {
-    if (!this.changes) {
-      this.changes = new Map();
-      for (const run of new Journals(this.workspace.stateDir).recent()) {
-        for (const change of run.changes)
-          this.changes.get(change.path)?.push(change) ?? this.changes.set(change.path, [change]);
+    this.changes ??= this.readJournals();
+    return this.changes.get(path) ?? [];
+  }
+
+  private readJournals(): Map<string, Change[]> {
+    const changes = new Map<string, Change[]>();
+    for (const run of new Journals(this.workspace.stateDir).recent()) {
+      for (const change of run.changes) {
+        const { chain } = change;
+        changes.get(change.path)?.push(change) ?? changes.set(change.path, [change]);
+        for (const { path } of chain?.files ?? [])
+          this.chains.get(path)?.push(chain!) ?? this.chains.set(path, [chain!]);
       }
     }
-    return this.changes.get(path) ?? [];
+    return changes;
   }
 }

@@ -15,6 +15,14 @@ export interface Image {
   lf?: string | undefined;
 }
 
+/** What several plans of one run made of the same files. No one of them leads from the first version to the last. */
+export interface Chain {
+  /** A digest of each batch. */
+  batches: string[];
+  /** Each file's id before and after; missing for no file. */
+  files: { path: string; from?: string | undefined; to?: string | undefined }[];
+}
+
 /** One file's part in a run. A missing image means no file. */
 export interface Change {
   path: string;
@@ -24,6 +32,8 @@ export interface Change {
   group: number;
   /** The fingerprint of the batch that made it. */
   weight?: number | undefined;
+  /** On one change of its group. */
+  chain?: Chain | undefined;
   /** HEAD's blob for the path when the run began, where that is not `before`'s; null if HEAD had none. */
   head?: string | null | undefined;
 }

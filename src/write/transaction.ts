@@ -73,8 +73,8 @@ export class Transaction {
     const changes: Change[] = [];
     const folders: string[] = [];
     for (const { writes } of groups) {
-      for (const { path, before, after, weight, head } of writes) {
-        changes.push({ path, before, after, weight, head, group: this.groups });
+      for (const { path, before, after, weight, head, chain } of writes) {
+        changes.push({ path, before, after, weight, head, chain, group: this.groups });
         if (!before) this.findMissingFolders(posix.dirname(path), folders);
       }
       this.groups++;

@@ -151,6 +151,28 @@ describe('running twice', () => {
 });
 
 describe('several plans', () => {
+  test('that build on each other change nothing the second time, and a commit then takes their work', () => {
+    const box = abc();
+    const edit = (search: string, replace: string) => ({ path: 'a.txt', edits: [{ search, replace }] });
+    const plans = [
+      planOf(edit('two', 'two b'), { path: 'n.txt', write: TEXT }, shout('b.txt')),
+      planOf(edit('two b', 'two c'), { ...shout('n.txt'), move: 'm.txt' }, { path: 'b.txt', move: 'z.txt' }),
+    ].map((plan) => box.plan(plan));
+    box.run(['apply', ...plans]);
+    const once = box.files();
+    for (const args of [plans, [plans[0]], [...plans, '--commit-each']]) {
+      expect([new Set(verdicts(json(box, ['apply', ...args]))), box.files()]).toEqual([new Set(['unchanged']), once]);
+    }
+    expect(box.git('status', '--porcelain')).toBe('');
+  });
+
+  test("do not commit the user's changes that their first run built on", () => {
+    const box = abc().write({ 'a.txt': `mine\n${TEXT}` });
+    const plans = ['two', 'ten'].map((word) => box.plan(planOf(shout('a.txt', word))));
+    box.run(['apply', ...plans]);
+    expect(verdicts(json(box, ['apply', ...plans, '--commit']))).toEqual(Array(2).fill('uncommitted-changes'));
+  });
+
   test('run in order, each on the result of the last, and are undone together', () => {
     const box = abc();
     const base = baseOf(box, 'a.txt');

@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+import type { Entry } from '../git/listings.ts';
+import type { Batch } from '../model/batch.ts';
+import { isNamedBy } from '../snapshot/past.ts';
+import type { Chain } from '../store/journal.ts';
+import type { Survey } from './survey.ts';
+import { type Slot, seenBy } from './tree.ts';
+
+function digestOf({ path, edits, write, delete: deletes, move, executable }: Batch): string {
+  // A correction elsewhere in the plan moves an edit's line, and does not make it another edit.
+  const json = JSON.stringify([path, edits.map(({ line: _, ...edit }) => edit), write, deletes, move, executable]);
+  return createHash('sha1').update(json).digest('hex');
+}
+
+/** What the journal needs to know a second run of several batches on the same files. */
+export function chainOf({ slots, batches }: Slot['bundle'], head: ReadonlyMap<string, Entry>): Chain | undefined {
+  if (batches.length < 2) return undefined;
+  const files = slots.map((slot) => {
+    const [{ original, current }, held] = [seenBy(slot), head.get(slot.path)?.id];
+    return { path: slot.path, from: held && isNamedBy(original, held) ? held : original?.id, to: current?.id };
+  });
+  return { batches: batches.map(digestOf), files };
+}
+
+/** The chain that a batch was part of, if its files are still as it left them. */
+export function findChain({ past, tree }: Survey, batch: Batch): Chain | undefined {
+  return past
+    .chainsOf(batch.path)
+    .find(
+      ({ batches, files }) => batches.includes(digestOf(batch)) && files.every(({ path, to }) => tree.found(path, to)),
+    );
+}
