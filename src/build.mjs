@@ -1,4 +1,4 @@
-// Builds dist/: the library through tsc, and the command as one bundle whose larger libraries load on first use.
+// Builds dist/: the library through tsc, the Action, and the command as one bundle whose larger libraries load on first use.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -45,11 +45,17 @@ const common = {
   target: 'node20',
   format: 'cjs',
   mainFields: ['module', 'main'],
+  // Some libraries pass this to createRequire, which takes a path as well.
+  define: { 'import.meta.url': '__filename' },
   metafile: true,
   logLevel: 'warning',
 };
 
 rmSync('dist', { recursive: true, force: true });
+await build({ ...common, entryPoints: ['src/action/main.ts'], outfile: 'dist/action.cjs' });
+// In a user's job nothing else is needed, and TypeScript is not installed.
+if (process.argv.includes('--action')) process.exit();
+
 const results = await Promise.all([
   build({
     ...common,

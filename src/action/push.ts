@@ -1,0 +1,28 @@
+import { setOutput } from '@actions/core';
+import { pushCommit } from '../git/remote.ts';
+import { asFault } from '../model/errors.ts';
+import { code, prose } from '../report/markdown.ts';
+import { painter } from '../report/terminal.ts';
+import { credentialsFor } from './credentials.ts';
+import { addToSummary, annotate, log } from './runner.ts';
+
+export interface Push {
+  root: string;
+  branch: string;
+  commit: string;
+}
+
+export async function push({ root, branch, commit }: Push): Promise<number> {
+  try {
+    await pushCommit(root, commit, branch, await credentialsFor(root));
+  } catch (error) {
+    const { message } = asFault(error);
+    annotate('error', [{ message }]);
+    addToSummary(`### ❌ Not pushed\n\n${prose(message)}`);
+    return 3;
+  }
+  log(`Pushed ${commit} to ${painter(true)('bold', branch)}.`);
+  addToSummary(`Pushed ${commit} to ${code(branch)}.\n`);
+  setOutput('pushed', true);
+  return 0;
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { type AnnotationProperties, error, info, setOutput, warning } from '@actions/core';
+import { toJson } from '../cli/output.ts';
+import type { MarkdownOptions } from '../report/markdown.ts';
+import { textLines } from '../report/terminal.ts';
+import { neutralise } from '../text/strings.ts';
+import { ownFile } from './inputs.ts';
+
+/** GitHub's limits for one step. */
+const SUMMARY_BYTES = 2 ** 20;
+const MOST_ANNOTATIONS = 10;
+const ANNOTATION_LENGTH = 4000;
+
+export interface Annotation extends AnnotationProperties {
+  message: string;
+}
+
+/** Prints foreign text. The runner looks for commands in every line, unless it is told to stop. */
+export function log(text: string): void {
+  const resume = randomUUID();
+  info(`::stop-commands::${resume}\n${text.trimEnd()}\n::${resume}::`);
+}
+
+export function annotate(level: 'error' | 'warning', annotations: readonly Annotation[]): void {
+  const shown = annotations.slice(0, annotations.length > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : undefined);
+  if (shown.length < annotations.length)
+    shown.push({ message: `There are ${annotations.length - shown.length} more. See the job summary.` });
+  for (const { message, title = 'patchplan', ...place } of shown) {
+    const text = textLines(message.slice(0, ANNOTATION_LENGTH)).map(neutralise).join('\n');
+    (level === 'error' ? error : warning)(text, { ...place, title });
+  }
+}
+
+export function addToSummary(markdown: string): void {
+  if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, markdown);
+}
+
+/** Hands a result to the job: whole on disk, cut to size in the summary, and as outputs. */
+export function publish(result: object, render: (options: MarkdownOptions) => string, outputs: object): void {
+  const [report, summary] = [ownFile('report.json'), ownFile('summary.md')];
+  const markdown = render({ maxBytes: SUMMARY_BYTES, fullReport: report });
+  writeFileSync(report, toJson(result));
+  writeFileSync(summary, markdown);
+  addToSummary(markdown);
+  for (const [name, value] of Object.entries({ ...outputs, report, summary })) setOutput(name, value);
+}
