@@ -1,13 +1,17 @@
 import { setSecret } from '@actions/core';
 import { type Setting, settingsLike } from '../git/remote.ts';
 
+const GITHUB_TOKEN = /\b(?:gh[pousr]|github_pat)_\w{20}/;
+const URL_WITH_PASSWORD = /https?:\/\/[^/\s]*:[^/\s]+@/;
+
 /** Whether git's settings hold a token, as actions/checkout leaves one unless it is told not to. */
 export async function keepsCredentials(root: string): Promise<boolean> {
   const settings = await settingsLike(root, '^(http\\.(.*\\.)?extraheader|remote\\..*url|url\\..*|core\\.sshcommand)$');
   return settings.some(([key, value]) =>
     key === 'core.sshcommand'
       ? value.includes('RUNNER_TEMP')
-      : /^\s*authorization:/i.test(value) || /https?:\/\/[^/\s]*:[^/\s]+@/.test(`${key} ${value}`),
+      : /^\s*authorization:/i.test(value) ||
+        [URL_WITH_PASSWORD, GITHUB_TOKEN].some((sign) => sign.test(`${key} ${value}`)),
   );
 }
 
@@ -29,16 +33,17 @@ export async function credentialsFor(root: string): Promise<Setting[]> {
 /** The runner's services, and the files through which a step changes later ones. */
 const RUNNER = /^(?:ACTIONS_|INPUT_|PATCHPLAN_ACTION$|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)$)/i;
 const SECRET_NAME = /(?:TOKEN|SECRETS?|PASSWORD|CREDENTIALS?|(?:API|ACCESS|PRIVATE)_?KEY|(?:^|_)(?:PAT|AUTH))(?:_|$)/i;
-const GITHUB_TOKEN = /\b(?:gh[pousr]|github_pat)_\w{20}/;
+/** Signing needs the agent, and git fails if one of its numbered settings goes missing. */
+const NEEDED = /^(?:SSH_AUTH_SOCK$|GIT_CONFIG_)/;
 
 /**
  * Does some work with no secret in the environment that its child processes inherit: the check, and any commit
- * hooks, run code that a plan may have changed. The SSH agent stays, for signing.
+ * hooks, run code that a plan may have changed.
  */
 export async function withoutSecrets<T>(work: () => Promise<T>): Promise<T> {
   const hidden = Object.entries(process.env).filter(
     ([name, value]) =>
-      name !== 'SSH_AUTH_SOCK' && (RUNNER.test(name) || SECRET_NAME.test(name) || GITHUB_TOKEN.test(value ?? '')),
+      !NEEDED.test(name) && (RUNNER.test(name) || SECRET_NAME.test(name) || GITHUB_TOKEN.test(value ?? '')),
   );
   for (const [name] of hidden) delete process.env[name];
   try {

@@ -11,7 +11,7 @@ import type { Workspace } from '../snapshot/workspace.ts';
 import { type Inputs, workspaceFolder } from './inputs.ts';
 
 /** What reports call a plan that was given as text. */
-export const INLINE = 'the plan input';
+export const INLINE = 'inputs.plan';
 
 function expand(pattern: string, cwd: string): string[] {
   const file = resolve(cwd, pattern);

@@ -3,6 +3,7 @@ import { renderMarkdown } from '../report/markdown.ts';
 import { refusalsOf } from '../report/report.ts';
 import type { Report } from '../report/schema.ts';
 import { renderError, renderTerminal } from '../report/terminal.ts';
+import { neutralise } from '../text/strings.ts';
 import { INLINE } from './plans.ts';
 import { type Annotation, annotate, log, publish } from './runner.ts';
 
@@ -19,7 +20,7 @@ function annotationsOf({ error, check, files }: Report): Annotation[] {
     refusalsOf(file)
       .filter(({ code }) => code !== 'check-failed')
       .map(({ code, message, line, lines = [] }) =>
-        onPlan(file.plan, line, code, [`${file.path}: ${message}`, ...lines].join('\n')),
+        onPlan(file.plan, line, code, [neutralise(`${file.path}: ${message}`), ...lines].join('\n')),
       ),
   );
   if (check?.passed !== false) return ofFiles;

@@ -7,8 +7,8 @@ import { textLines } from '../report/terminal.ts';
 import { neutralise } from '../text/strings.ts';
 import { ownFile } from './inputs.ts';
 
-/** GitHub's limits for one step. */
-const SUMMARY_BYTES = 2 ** 20;
+/** Just under GitHub's limits for one step. */
+const SUMMARY_BYTES = 1_000_000;
 const MOST_ANNOTATIONS = 10;
 const ANNOTATION_LENGTH = 4000;
 

@@ -12,7 +12,7 @@ export interface MarkdownOptions {
 
 const MOST_BLOCK_LINES = 400;
 const MOST_LINE_WIDTH = 1000;
-/** A longer table folds the files that need no attention. */
+/** Longer lists of diffs, and of files that need no attention, are folded. */
 const MOST_OPEN_ROWS = 25;
 /** For headings, the table's frame and the notice of a cut. */
 const FRAME_BYTES = 500;
@@ -139,7 +139,8 @@ export function renderMarkdown(report: Report, options: MarkdownOptions = {}): s
   const rejectedRows = budget.fit(files.filter(needsAttention).map(row), 0.5);
   const otherRows = budget.fit(others.map(row), 0.5);
   const notes = budget.fit(files.flatMap(noteBlocks), 0.25);
-  const diffs = budget.fit(files.flatMap(diffBlock));
+  const diffBlocks = files.flatMap(diffBlock);
+  const diffs = budget.fit(diffBlocks);
   return [
     `## patchplan: ${error && files.length === 0 ? 'failed' : summarise(report)}\n\n`,
     budget.notice,
@@ -149,6 +150,7 @@ export function renderMarkdown(report: Report, options: MarkdownOptions = {}): s
       : table(rejectedRows + otherRows),
     refusals && `### Refusals\n\n${refusals}`,
     notes && `### Notes\n\n${notes}`,
-    diffs && `### Diffs\n\n${diffs}`,
+    diffs &&
+      `### Diffs\n\n${diffBlocks.length > MOST_OPEN_ROWS ? folded(plural(diffBlocks.length, 'file'), diffs) : diffs}`,
   ].join('');
 }

@@ -56,7 +56,7 @@ test.each([
   [{ plans: 'none/*.yaml' }, 'No plan matches none/*.yaml'],
   [{ plans: 'none.yaml' }, 'there is no such plan'],
   [{ plans: 'x', plan: 'y' }, 'only one of the inputs plans and plan'],
-  [{ plan: 'files:\n  - pth: a' }, 'in the plan input, line 2'],
+  [{ plan: 'files:\n  - pth: a' }, 'in inputs.plan, line 2'],
   [{ push: 'yes' }, 'The input push must be one of true, false'],
   [{ push: true, commit: false }, 'push needs a commit'],
   [{ plan: planOf(GOOD), branch: '--force' }, 'is not the name of a branch'],

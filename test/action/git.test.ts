@@ -217,9 +217,15 @@ describe('tokens', () => {
     }
   });
 
+  test("a token in git's numbered variables does not break git", async () => {
+    const env = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'other.token', GIT_CONFIG_VALUE_0: `ghs_${'x'.repeat(30)}` };
+    expect((await runAction(checkout().box, { plan, push: true }, env)).outputs.pushed).toBe('true');
+  });
+
   test.each([
     ['http.https://git.example.com/.extraheader', 'AUTHORIZATION: basic abc'],
     ['remote.other.url', 'https://user:abc@git.example.com/x'],
+    [`url.https://ghs_${'x'.repeat(30)}@git.example.com/.insteadOf`, 'https://git.example.com/'],
     ['core.sshCommand', 'ssh -i "$RUNNER_TEMP/key"'],
   ])('a check is refused beside credentials in %s', async (key, value) => {
     const { box } = checkout();
