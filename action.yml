@@ -14,13 +14,13 @@ inputs:
     default: .
   dry-run:
     description: Report what would happen. Nothing is written, checked, committed or pushed.
-    default: 'false'
+    default: "false"
   all-or-nothing:
     description: One rejection stops every file.
-    default: 'false'
+    default: "false"
   require-base:
     description: Refuse anchored edits that name no base.
-    default: 'false'
+    default: "false"
   allow:
     description: Globs, one per line, that open up ignored, untracked or protected paths.
   deny:
@@ -35,13 +35,13 @@ inputs:
     description: A branch to start at the checked-out commit, and to commit on. By default, the current one.
   push:
     description: Push the commit to origin, never by force.
-    default: 'false'
+    default: "false"
   push-partial:
     description: Push the accepted files even though others were rejected.
-    default: 'false'
+    default: "false"
   fail-on-rejection:
     description: Fail the step when a file is rejected or the check fails.
-    default: 'true'
+    default: "true"
   token:
     description: For fetching and pushing. By default, the credentials that the checkout kept, or else the job's token.
   replay:

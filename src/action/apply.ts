@@ -9,7 +9,7 @@ import type { Inputs } from './inputs.ts';
 import { loadPlans } from './plans.ts';
 import type { Push } from './push.ts';
 import { publishReport } from './report.ts';
-import { annotate } from './runner.ts';
+import { annotate, showSummary } from './runner.ts';
 
 const HELD_BACK = 'The commit is not pushed, because some files were rejected. Set push-partial to push it anyway.';
 
@@ -20,6 +20,7 @@ export async function apply(inputs: Inputs): Promise<number> {
   const plans = loadPlans(inputs, workspace);
   if (plans.length === 0) {
     publishReport(makeReport([], { notes: [`No plan was given, and the inbox, ${INBOX}/, has none.`] }), false);
+    showSummary();
     return 0;
   }
   const branch = await readyCheckout(root, inputs);
@@ -32,14 +33,14 @@ export async function apply(inputs: Inputs): Promise<number> {
 
   const status = exitStatus(report);
   const fails = status > 1 || (status === 1 && inputs.failOnRejection);
-  if (inputs.push && branch && report.commit) {
-    if (status === 0 || (status === 1 && inputs.pushPartial))
-      setOutput('push', { root, branch, commit: report.commit } satisfies Push);
-    else {
-      report.notes = [...(report.notes ?? []), HELD_BACK];
-      annotate('warning', [{ message: HELD_BACK }]);
-    }
+  const due = inputs.push && branch && report.commit ? { root, branch, commit: report.commit } : undefined;
+  const pushes = due && (status === 0 || (status === 1 && inputs.pushPartial));
+  if (due && !pushes) {
+    report.notes = [...(report.notes ?? []), HELD_BACK];
+    annotate('warning', [{ message: HELD_BACK }]);
   }
   publishReport(report, fails);
+  if (pushes) setOutput('push', due satisfies Push);
+  else showSummary();
   return fails ? status : 0;
 }

@@ -9,7 +9,7 @@ import { loadPlans } from './plans.ts';
 import { push } from './push.ts';
 import { replay } from './replay.ts';
 import { publishReport } from './report.ts';
-import { annotate } from './runner.ts';
+import { annotate, showSummary } from './runner.ts';
 
 async function prepare(): Promise<number> {
   saveInputs();
@@ -34,6 +34,7 @@ async function run(): Promise<number> {
     const report =
       error instanceof UsageError ? usageReport(error) : makeReport([], { error: faultOf(asFault(error)) });
     publishReport(report, true);
+    showSummary();
     return exitStatus(report);
   }
 }

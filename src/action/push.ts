@@ -4,7 +4,7 @@ import { asFault } from '../model/errors.ts';
 import { code, prose } from '../report/markdown.ts';
 import { painter } from '../report/terminal.ts';
 import { credentialsFor } from './credentials.ts';
-import { addToSummary, annotate, log } from './runner.ts';
+import { annotate, log, showSummary } from './runner.ts';
 
 export interface Push {
   root: string;
@@ -18,11 +18,11 @@ export async function push({ root, branch, commit }: Push): Promise<number> {
   } catch (error) {
     const { message } = asFault(error);
     annotate('error', [{ message }]);
-    addToSummary(`### ❌ Not pushed\n\n${prose(message)}`);
+    showSummary(`## ❌ Not pushed\n\n${prose(message.slice(0, 4000))}`);
     return 3;
   }
   log(`Pushed ${commit} to ${painter(true)('bold', branch)}.`);
-  addToSummary(`Pushed ${commit} to ${code(branch)}.\n`);
+  showSummary(`Pushed to ${code(branch)}.\n\n`);
   setOutput('pushed', true);
   return 0;
 }

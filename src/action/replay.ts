@@ -3,7 +3,7 @@ import { CASE_FILE } from '../replay/case.ts';
 import { replayCases } from '../replay/replay.ts';
 import { Budget, code, fenced, type MarkdownOptions } from '../report/markdown.ts';
 import { neutralise } from '../text/strings.ts';
-import { annotate, log, publish } from './runner.ts';
+import { annotate, log, publish, showSummary } from './runner.ts';
 
 export async function replay(cwd: string, folder: string): Promise<number> {
   const cases = (await replayCases(resolve(cwd, folder))).map((result) => ({
@@ -32,5 +32,6 @@ export async function replay(cwd: string, folder: string): Promise<number> {
     return `## patchplan replay: ${total}\n\n${budget.notice}${blocks}`;
   };
   publish({ version: 1, cases }, render, counts);
+  showSummary();
   return failed.length > 0 ? 1 : 0;
 }

@@ -27,7 +27,7 @@ function annotationsOf({ error, check, files }: Report): Annotation[] {
   return [{ title: 'check-failed', message: 'The check failed, so the run is rolled back.' }, ...ofFiles];
 }
 
-/** Shows a run in the log, the annotations, the summary and the outputs. */
+/** Shows a run in the log, the annotations and the outputs, and saves its summary. */
 export function publishReport(report: Report, fails: boolean): void {
   log(renderTerminal(report, { colour: true, diffs: report.dryRun }) + renderError(report, { colour: true }));
   annotate(fails ? 'error' : 'warning', annotationsOf(report));

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AnnotationProperties, error, info, setOutput, warning } from '@actions/core';
 import { toJson } from '../cli/output.ts';
 import type { MarkdownOptions } from '../report/markdown.ts';
@@ -7,7 +7,7 @@ import { textLines } from '../report/terminal.ts';
 import { neutralise } from '../text/strings.ts';
 import { ownFile } from './inputs.ts';
 
-/** Just under GitHub's limits for one step. */
+/** Just under GitHub's limits for one step, with room for the news of a push. */
 const SUMMARY_BYTES = 1_000_000;
 const MOST_ANNOTATIONS = 10;
 const ANNOTATION_LENGTH = 4000;
@@ -32,16 +32,16 @@ export function annotate(level: 'error' | 'warning', annotations: readonly Annot
   }
 }
 
-export function addToSummary(markdown: string): void {
-  if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, markdown);
+/** Shows the saved summary, after some news. Only the last step does so: GitHub may drop the summaries of the others. */
+export function showSummary(news = ''): void {
+  const { GITHUB_STEP_SUMMARY } = process.env;
+  if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, news + readFileSync(ownFile('summary.md'), 'utf8'));
 }
 
-/** Hands a result to the job: whole on disk, cut to size in the summary, and as outputs. */
+/** Hands a result to the job: as a whole report, as a summary cut to size, and as outputs. */
 export function publish(result: object, render: (options: MarkdownOptions) => string, outputs: object): void {
   const [report, summary] = [ownFile('report.json'), ownFile('summary.md')];
-  const markdown = render({ maxBytes: SUMMARY_BYTES, fullReport: report });
   writeFileSync(report, toJson(result));
-  writeFileSync(summary, markdown);
-  addToSummary(markdown);
+  writeFileSync(summary, render({ maxBytes: SUMMARY_BYTES, fullReport: report }));
   for (const [name, value] of Object.entries({ ...outputs, report, summary })) setOutput(name, value);
 }

@@ -52,7 +52,7 @@ describe('pushing', () => {
     const { status, commands, summary, outputs } = await runAction(box, { plan, push: true });
     expect([status, outputs.pushed, remote.git('rev-parse', 'main')]).toEqual([3, undefined, theirs]);
     expect(commands.join()).toContain('The push to main was rejected. The branch has commits');
-    expect(summary).toContain('Not pushed');
+    expect(summary.match(/^## .*/gm)).toEqual(['## ❌ Not pushed', '## patchplan: 1 applied']);
   });
 
   test.each(['event', 'ref'])("refuses a pull request's merge commit, known by its %s", async (sign) => {
