@@ -22,8 +22,19 @@ export const lineAnchor = (line: number, text: string, scheme: Scheme = VIS): st
 
 export const formatAnchor = ({ line, hash, scheme }: Anchor): string => `${line}:${formatHash(hash, scheme)}`;
 
+const LONG_LINE = 2000;
+const longHashes = perText(() => new Map<string, number>());
+
+/** Many edits can share one enormous line, which is then hashed only once. */
+function hashAt(lines: Lines, index: number, scheme: Scheme): number {
+  if (lines.start(index + 1) - lines.start(index) < LONG_LINE) return scheme.hash(lines.text(index));
+  const [known, key] = [longHashes(lines), `${scheme.name} ${index}`];
+  if (!known.has(key)) known.set(key, scheme.hash(lines.text(index)));
+  return known.get(key)!;
+}
+
 export const anchorAt = (lines: Lines, index: number, scheme: Scheme = VIS): string =>
-  lineAnchor(index + 1, lines.text(index), scheme);
+  `${index + 1}:${formatHash(hashAt(lines, index, scheme), scheme)}`;
 
 /** Reads a bare anchor or a whole shown line, with or without stray quotes. */
 export function parseAnchor(text: string): Anchor | undefined {
@@ -72,8 +83,7 @@ function agrees(shown: string, line: string): boolean {
 /** Whether the line at a 0-based index could be the one that the anchor was minted for. */
 export function fits(lines: Lines, index: number, { hash, scheme, shown }: Anchor): boolean {
   if (index < 0 || index >= lines.count) return false;
-  const text = lines.text(index);
-  return scheme.hash(text) === hash && (shown === undefined || agrees(shown, text));
+  return hashAt(lines, index, scheme) === hash && (shown === undefined || agrees(shown, lines.text(index)));
 }
 
 const hashTables = perText(() => new Map<Scheme, number[][]>());

@@ -1,5 +1,5 @@
 import type { Lines } from '../text/lines.ts';
-import { lineAnchor } from './anchor.ts';
+import { anchorAt, lineAnchor } from './anchor.ts';
 import { type Scheme, VIS } from './schemes.ts';
 
 /** A 1-based line number and the line's text. */
@@ -69,13 +69,17 @@ const EXCERPT_WIDTH = 400;
 
 /** Shown lines for a refusal: 0-based `first` to `last` and a margin, with the middle of a long run left out. */
 export function excerpt(lines: Lines, first: number, last: number, scheme: Scheme = VIS, margin = 2): string[] {
-  const [from, to, half] = [first + 1 - margin, last + 1 + margin, EXCERPT_LINES / 2];
-  const rows =
-    to - from < EXCERPT_LINES
-      ? rowsOf(lines, from, to)
-      : [...rowsOf(lines, from, from + half - 1), ...rowsOf(lines, to - half + 1, to)];
-  return rows.map((row) => {
-    const shown = showLine(row, scheme);
-    return shown.length > EXCERPT_WIDTH ? `${shown.slice(0, EXCERPT_WIDTH).replace(/[\ud800-\udbff]$/, '')}…` : shown;
-  });
+  const [from, to] = [Math.max(first - margin, 0), Math.min(last + margin, lines.count - 1)];
+  const shown: string[] = [];
+  for (let index = from; index <= to; index++) {
+    if (shown.length === EXCERPT_LINES / 2) index = Math.max(index, to - EXCERPT_LINES / 2 + 1);
+    const raw = lines.rawLine(index);
+    // A cut can fall inside a character.
+    const text =
+      raw.length > EXCERPT_WIDTH
+        ? `${lines.decode(raw.slice(0, EXCERPT_WIDTH)).replace(/\ufffd$/, '')}…`
+        : lines.decode(raw);
+    shown.push(anchorAt(lines, index, scheme) + scheme.gutter + text);
+  }
+  return shown;
 }

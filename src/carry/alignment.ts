@@ -1,4 +1,4 @@
-import type { Lines } from '../text/lines.ts';
+import { type Lines, lineIndexAt } from '../text/lines.ts';
 import { Distances } from './distances.ts';
 
 /** Lines `a` up to `aEnd` of the old text, and `b` up to `bEnd` of the new, which are aligned by themselves. */
@@ -57,8 +57,11 @@ function longestRising(values: readonly number[]): number[] {
 export class Alignment {
   private readonly a: Int32Array;
   private readonly b: Int32Array;
-  /** The new line for each old line that is a pin, and -1 for the others. */
-  private readonly pinTo: Int32Array;
+  /** The old and the new line of each pin, between one above the texts and one below them. */
+  private readonly oldPins: number[] = [-1];
+  private readonly newPins: number[] = [-1];
+  /** How far the texts agree from a pin, by its index: down for a positive one, up for a negative. */
+  private readonly reaches = new Map<number, number>();
   /** The gap that each old line lies in, or ends. */
   private readonly gapAt: Int32Array;
   private readonly gaps: Gap[] = [];
@@ -83,7 +86,6 @@ export class Alignment {
     this.a = intern(from);
     this.b = intern(to);
     this.gapAt = new Int32Array(from.count + 1);
-    this.pinTo = new Int32Array(from.count).fill(-1);
     let [a, b] = [0, 0];
     const divideAt = (aEnd: number, bEnd: number): void => {
       this.gapAt.fill(this.gaps.length, a, aEnd + 1);
@@ -94,13 +96,16 @@ export class Alignment {
     const [olds, news] = this.uniquePairs(ids.size);
     for (const pair of longestRising(news)) {
       const [i, j] = [olds[pair]!, news[pair]!];
-      this.pinTo[i] = j;
+      this.oldPins.push(i);
+      this.newPins.push(j);
       const isSure =
         (i === a && j === b && a > 0) ||
         this.agreement(i, j, -1, SURE_RUN) + this.agreement(i, j, 1, SURE_RUN) > SURE_RUN;
       if (isSure || i - a + j - b > WIDEST_GAP) divideAt(i, j);
     }
     divideAt(from.count, to.count);
+    this.oldPins.push(from.count);
+    this.newPins.push(to.count);
   }
 
   /** The old and the new place of each line that occurs once in both texts. */
@@ -134,9 +139,9 @@ export class Alignment {
     return costs;
   }
 
-  private firstPin(from: number, to: number, step: 1 | -1 = 1): number {
-    for (let i = from; i * step <= to * step; i += step) if (this.pinTo[i]! >= 0) return i;
-    return -1;
+  /** The index of the first pin at or below an old line. */
+  private pinFrom(line: number): number {
+    return lineIndexAt(this.oldPins, Math.max(line, 0) - 1) + 1;
   }
 
   private equal(i: number, j: number, count: number): boolean {
@@ -153,16 +158,16 @@ export class Alignment {
 
   /** Whether old lines `first` to `last` hold a pin, and so can be in one place only. */
   isPinned(first: number, last: number): boolean {
-    return this.firstPin(first, last) >= 0;
+    return this.oldPins[this.pinFrom(first)]! <= Math.min(last, this.a.length - 1);
   }
 
   /** Where old lines `first` to `last` may now stand, whole and unchanged. */
   placesOf(first: number, last: number): Place[] {
     const gap = this.gaps[this.gapAt[first]!]!;
     const count = last - first + 1;
-    const pin = this.firstPin(first, last);
-    if (pin >= 0) {
-      const at = this.pinTo[pin]! - (pin - first);
+    if (this.isPinned(first, last)) {
+      const pin = this.pinFrom(first);
+      const at = this.newPins[pin]! - (this.oldPins[pin]! - first);
       return this.equal(first, at, count) ? [{ at, excess: 0 }] : [];
     }
     const reach = (this.costsOf(gap)?.total ?? -Infinity) + SLACK;
@@ -199,12 +204,15 @@ export class Alignment {
 
   /** The new lines between the pins around old lines `first` to `last`: where their text went, if anywhere. */
   region(first: number, last: number): [first: number, last: number] {
-    const above = this.firstPin(first - 1, this.gaps[this.gapAt[first]!]!.a - 1, -1);
-    const top = above >= 0 ? { i: above, j: this.pinTo[above]! } : { i: 0, j: 0 };
-    const below = this.firstPin(last + 1, this.gaps[this.gapAt[Math.min(last + 1, this.a.length)]!]!.aEnd);
-    const bottom = below >= 0 ? { i: below, j: this.pinTo[below]! } : { i: this.a.length, j: this.b.length };
-    const from = Math.min(top.j + this.agreement(top.i, top.j, 1, first - top.i), bottom.j);
-    const to = bottom.j - 1 - this.agreement(bottom.i - 1, bottom.j - 1, -1, bottom.i - 1 - last);
+    const [above, below] = [this.pinFrom(first) - 1, Math.min(this.pinFrom(last + 1), this.oldPins.length - 1)];
+    const reach = (pin: number, step: 1 | -1, most: number): number => {
+      const key = step * (pin + 1);
+      if (!this.reaches.has(key))
+        this.reaches.set(key, this.agreement(this.oldPins[pin]! + step, this.newPins[pin]! + step, step, Infinity));
+      return 1 + Math.min(this.reaches.get(key)!, most);
+    };
+    const from = this.newPins[above]! + reach(above, 1, first - this.oldPins[above]! - 1);
+    const to = this.newPins[below]! - reach(below, -1, this.oldPins[below]! - last - 1);
     return [Math.min(from, to), Math.max(from, to)];
   }
 }

@@ -7,7 +7,6 @@ import type { Refusal } from '../model/refusal.ts';
 import type { File } from '../pipeline/tree.ts';
 import type { FileReport } from '../report/schema.ts';
 import type { HashName } from '../text/blob-id.ts';
-import { withEol } from '../text/strings.ts';
 
 /** A file that the model may edit: as the loop found it, and as the rounds have left it. Undefined means absent. */
 export interface Draft {
@@ -34,13 +33,6 @@ const tidy = (path: string): string => posix.normalize(path.replaceAll('\\', '/'
 
 export const isLegacy = (file: File | undefined): boolean => file !== undefined && !isUtf8(file.bytes);
 
-/** The model is shown neither a BOM nor CRs, so a whole text that it writes takes those of the file. */
-function inStyleOf(file: File, text: string): string {
-  const old = file.bytes.toString();
-  const bom = old.startsWith('\ufeff') && !text.startsWith('\ufeff') ? '\ufeff' : '';
-  return bom + (/^[^\n]*\r\n/.test(old) ? withEol(text, '\r\n') : text);
-}
-
 /** The loop's files, in memory, and the steps that have changed them. */
 export class Drafts {
   readonly files: readonly Draft[];
@@ -57,7 +49,6 @@ export class Drafts {
     const results = this.batchesOf(plan).map((batch) => {
       const draft = this.find(batch.path);
       const shown = draft?.current;
-      if (shown && batch.write !== undefined) batch.write = inStyleOf(shown, batch.write);
       // An empty SEARCH reads as a write, and often means "append". So overwriting still takes a named base.
       const base = batch.write !== undefined && batch.base === undefined ? undefined : shown;
       const step = { iteration, plan, batch, base };

@@ -10,6 +10,7 @@ import { splice } from '../splice/splice.ts';
 import { refuseBrokenSyntax } from '../splice/syntax.ts';
 import { refuseNonText, sameText } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
+import { withEol } from '../text/strings.ts';
 
 export interface DecideOptions {
   lineWins?: boolean | undefined;
@@ -29,6 +30,12 @@ const refuseStale = (verb: string): Outcome =>
 const withExecutable = (mode: number, executable: boolean | undefined): number =>
   executable === undefined || mode === LINK ? mode : executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 
+/** A model is shown neither a BOM nor CRs, so a whole text that it writes over a file takes the file's. */
+function inStyleOf({ bytes }: FileState, text: string): string {
+  const bom = bytes.toString('utf8', 0, 3) === '\ufeff' && text !== '' && !text.startsWith('\ufeff') ? '\ufeff' : '';
+  return bom + (bytes[bytes.indexOf(10) - 1] === 13 && !text.includes('\r') ? withEol(text, '\r\n') : text);
+}
+
 function decideWrite(
   batch: Batch,
   text: string,
@@ -38,7 +45,8 @@ function decideWrite(
 ): Outcome {
   const unwritable = refuseEncoding(undefined, text);
   if (unwritable) return rejected(unwritable);
-  const after = { bytes: Buffer.from(text), mode: withExecutable(today?.mode ?? newMode, batch.executable) };
+  const styled = today && !batch.verbatim ? inStyleOf(today, text) : text;
+  const after = { bytes: Buffer.from(styled), mode: withExecutable(today?.mode ?? newMode, batch.executable) };
   if (!today) return typeof named === 'object' ? refuseStale('overwrite') : { status: 'applied', after };
   if (named === 'today' ? today.bytes.equals(after.bytes) : sameText(today.bytes, after.bytes)) {
     return after.mode === today.mode
@@ -157,7 +165,8 @@ export function decide(
       'Anchored edits must name a `base` here. Copy it from the header that `patchplan cat` prints.',
     );
   }
-  const written = batch.write !== undefined && today && sameText(today.bytes, Buffer.from(batch.write));
+  const written =
+    batch.write !== undefined && today && sameText(today.bytes, Buffer.from(inStyleOf(today, batch.write)));
   const movesOnly = batch.move !== undefined && batch.edits.length === 0;
   if (today && !written && !movesOnly && (named === 'missing' || (named === 'absent' && batch.edits.length > 0))) {
     const cause = named === 'missing' ? 'The base cannot be found.' : "The file is not in the plan's base commit.";

@@ -2,34 +2,21 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import { PlanError, type Problem } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Parsed } from './native.ts';
+import { positionsIn } from './positions.ts';
 import type { Path } from './problems.ts';
 
 const CUT_OFF = 'the plan ends too soon, so it seems to be cut off; send it whole';
 
-/** No plan is deeper than this, so the positions of deeper values are never asked for. */
-const PLAN_DEPTH = 6;
-
-interface Survey {
-  places: Map<string, { line: number; column: number }>;
-  problems: Problem[];
-}
-
-const keyOf = (path: Path): string => path.join('\n');
-
-/** Walks the text for positions, duplicate keys and syntax errors. Far slower than `JSON.parse`, so done only on need. */
-function survey(text: string, name: string): Survey {
-  const { places, problems }: Survey = { places: new Map(), problems: [] };
+/** Walks the text, and throws if it has syntax errors, duplicate keys or too deep a nest. Slow, so done only on suspicion. */
+function diagnose(text: string, name: string): void {
+  const problems: Problem[] = [];
   const open: Set<string>[] = [];
   const stop = (line: number, column: number, message: string): never => {
     throw new PlanError(name, [...problems, { line: line + 1, column: column + 1, message }]);
   };
-  const note = (path: Path, line: number, column: number): void => {
-    if (!places.has(keyOf(path))) places.set(keyOf(path), { line: line + 1, column: column + 1 });
-  };
-  const enter = (_offset: number, _length: number, line: number, column: number, path: () => Path): void => {
+  const enter = (_offset: number, _length: number, line: number, column: number): void => {
     if (open.push(new Set()) > LIMITS.nesting)
       stop(line, column, `the plan is nested more than ${LIMITS.nesting} deep`);
-    if (open.length <= PLAN_DEPTH) note(path(), line, column);
   };
   const leave = (): void => void open.pop();
   visit(
@@ -39,12 +26,11 @@ function survey(text: string, name: string): Survey {
       onArrayBegin: enter,
       onObjectEnd: leave,
       onArrayEnd: leave,
-      onObjectProperty: (key, _offset, _length, line, column, path) => {
+      onObjectProperty: (key, _offset, _length, line, column) => {
         const seen = open.at(-1)!;
-        if (seen.has(key))
+        if (seen.has(key) && problems.length < 100)
           problems.push({ line: line + 1, column: column + 1, message: `the key \`${key}\` appears twice; keep one` });
         seen.add(key);
-        if (open.length <= PLAN_DEPTH) note([...path(), key], line, column);
       },
       onError: (code, offset, length, line, column) => {
         const words = printParseErrorCode(code)
@@ -57,19 +43,26 @@ function survey(text: string, name: string): Survey {
     },
     { disallowComments: true },
   );
-  return { places, problems };
+  if (problems.length > 0) throw new PlanError(name, problems);
 }
 
-function countKeys(value: unknown, depth: number): number {
-  if (typeof value !== 'object' || value === null || depth > PLAN_DEPTH) return 0;
-  let count = 0;
-  if (Array.isArray(value)) for (const item of value) count += countKeys(item, depth + 1);
-  else for (const key in value) count += 1 + countKeys((value as Record<string, unknown>)[key], depth + 1);
-  return count;
+/** Counts the keys in a value, in the order of the text. `firsts` learns the number of each object's first key. */
+function countKeys(value: unknown, count: number, depth: number, firsts?: Map<unknown, number>): number {
+  if (typeof value !== 'object' || value === null) return count;
+  if (depth > LIMITS.nesting) return Number.NaN;
+  let total = count;
+  if (Array.isArray(value)) for (const item of value) total = countKeys(item, total, depth + 1, firsts);
+  else {
+    for (const key in value) {
+      if (total === count) firsts?.set(value, count);
+      total = countKeys((value as Record<string, unknown>)[key], total + 1, depth + 1, firsts);
+    }
+  }
+  return total;
 }
 
-/** Inside a string a quote has a backslash before it, so in valid JSON this matches keys and nothing else. */
-const KEY = /[{,]\s*"[\w$\\]+"\s*:/g;
+/** Inside a string a quote has a backslash before it, so in a valid plan this matches the keys and nothing else. */
+const KEY = /[{,]\s*"[^"]*"\s*:/g;
 
 function countKeysIn(text: string): number {
   let count = 0;
@@ -77,25 +70,49 @@ function countKeysIn(text: string): number {
   return count;
 }
 
+/** The nth key of the data is the nth in the text, which gives positions without a second parse. */
+function placesIn(text: string, data: unknown): NonNullable<Parsed['place']> {
+  const firsts = new Map<unknown, number>();
+  countKeys(data, 0, 0, firsts);
+  const starts = Array.from(text.matchAll(KEY), ({ index }) => index);
+  const position = positionsIn(text);
+  return (path) => {
+    let offset = Math.max(text.search(/\S/), 0);
+    let value = data as Record<string | number, unknown> | undefined;
+    path.forEach((step, at) => {
+      const parent = value;
+      value = parent?.[step] as typeof value;
+      if (typeof step === 'number') offset = starts[firsts.get(value)!] ?? offset;
+      else if (
+        firsts.has(parent) &&
+        (at === path.length - 1 || !Array.isArray(value) || !firsts.has(value[path[at + 1] as number]))
+      ) {
+        const earlier = Object.values(parent!).slice(0, Math.max(Object.keys(parent!).indexOf(step), 0));
+        offset = text.indexOf('"', starts[countKeys(earlier, firsts.get(parent)! + earlier.length, 0)] ?? offset);
+      }
+    });
+    return position(offset);
+  };
+}
+
 export function parseJson(text: string, name: string): Parsed {
   // `JSON.parse` would build a deep nest in full, at a great cost in memory, before anything could refuse it.
-  if (text.includes('['.repeat(LIMITS.nesting + 1))) survey(text, name);
+  if (text.includes('['.repeat(LIMITS.nesting + 1))) diagnose(text, name);
   let data: unknown;
   try {
     data = JSON.parse(text);
   } catch (error) {
-    survey(text, name);
+    diagnose(text, name);
     throw new PlanError(name, [{ line: 1, message: `not valid JSON: ${(error as Error).message}` }]);
   }
   // `JSON.parse` keeps the last of two equal keys without a word, which would drop edits.
-  let surveyed = countKeys(data, 0) === countKeysIn(text) ? undefined : survey(text, name);
-  const place: Parsed['place'] = (path) => {
-    surveyed ??= survey(text, name);
-    for (let length = path.length; length >= 0; length--) {
-      const found = surveyed.places.get(keyOf(path.slice(0, length)));
-      if (found) return found;
-    }
-    return undefined;
+  if (countKeys(data, 0, 0) !== countKeysIn(text)) diagnose(text, name);
+  let place: Parsed['place'];
+  return {
+    data,
+    place(path: Path): ReturnType<NonNullable<Parsed['place']>> {
+      place ??= placesIn(text, data);
+      return place(path);
+    },
   };
-  return { data, place, problems: surveyed?.problems };
 }

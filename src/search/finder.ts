@@ -3,6 +3,12 @@ const GRAM = 4;
 const SCANS_BEFORE_INDEX = 24;
 const SMALLEST_INDEXED = 2 ** 15;
 
+interface Rarest {
+  offset: number;
+  bucket: number;
+  size: number;
+}
+
 /** Positions chained by the bucket of their key, each chain in rising order. */
 export class Chains {
   private readonly heads: Int32Array;
@@ -27,17 +33,22 @@ export class Chains {
     return Math.imul(key, 0x9e3779b1) >>> this.unusedBits;
   }
 
-  /** Every position at which a run of keys could start, judged by its rarest key alone. */
-  *startsOf(count: number, keyAt: (position: number) => number): Generator<number> {
-    let rarest = 0;
-    let bucket = this.bucket(keyAt(0));
-    for (let position = 1; position < count && this.sizes[bucket]! > 1; position++) {
-      const other = this.bucket(keyAt(position));
-      if (this.sizes[other]! >= this.sizes[bucket]!) continue;
-      rarest = position;
-      bucket = other;
+  /** The key of a run that the fewest positions share. */
+  rarest(count: number, keyAt: (position: number) => number): Rarest {
+    const best = { offset: 0, bucket: 0, size: Infinity };
+    for (let offset = 0; offset < count && best.size > 1; offset++) {
+      const bucket = this.bucket(keyAt(offset));
+      if (this.sizes[bucket]! >= best.size) continue;
+      best.offset = offset;
+      best.bucket = bucket;
+      best.size = this.sizes[bucket]!;
     }
-    for (let at = this.heads[bucket]!; at >= 0; at = this.links[at]!) if (at >= rarest) yield at - rarest;
+    return best;
+  }
+
+  /** Every position at which the run could start, judged by that key alone. */
+  *startsOf({ offset, bucket }: Rarest): Generator<number> {
+    for (let at = this.heads[bucket]!; at >= 0; at = this.links[at]!) if (at >= offset) yield at - offset;
   }
 }
 
@@ -65,7 +76,7 @@ export class Finder {
       return;
     }
     this.grams ??= new Chains(text.length - GRAM + 1, (at) => gramAt(text, at));
-    for (const at of this.grams.startsOf(needle.length - GRAM + 1, (at) => gramAt(needle, at))) {
+    for (const at of this.grams.startsOf(this.grams.rarest(needle.length - GRAM + 1, (at) => gramAt(needle, at)))) {
       if (text.startsWith(needle, at)) yield at;
     }
   }

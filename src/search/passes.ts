@@ -1,6 +1,7 @@
 import type { SearchPass } from '../model/span.ts';
-import { type Lines, toRaw } from '../text/lines.ts';
+import { type Lines, perText, toRaw } from '../text/lines.ts';
 import { foldTypography, indentOf, isBlank, splitLines, toLf } from '../text/strings.ts';
+import { Chains } from './finder.ts';
 import { fitUniformly, type IndentPair } from './indent.ts';
 import { collapse, collapsedView, lfView, lineIndex, lineKey, type Separates, widthAt } from './views.ts';
 
@@ -72,13 +73,29 @@ export function blockFitsAt(lines: Lines, block: readonly string[], first: numbe
   return block.every((line, at) => normalise(lines.text(first + at)) === line);
 }
 
+const CROWDED = 200;
+
+function exactKey(text: string): number {
+  let key = 0;
+  for (let at = 0; at < text.length; at++) key = (Math.imul(key, 31) + text.charCodeAt(at)) | 0;
+  return key;
+}
+
 function linePass(name: SearchPass, normalise: (line: string) => string, uniform = false): Pass {
+  const ownIndex = perText((lines) => new Chains(lines.count, (index) => exactKey(normalise(lines.text(index)))));
   return {
     name,
     *find(lines: Lines, needle: Needle): Generator<Match> {
       const block = needle.lines.map(normalise);
       const { keys } = needle;
-      for (const first of lineIndex(lines).startsOf(keys.length, (at) => keys[at]!)) {
+      let index = lineIndex(lines);
+      let rarest = index.rarest(keys.length, (at) => keys[at]!);
+      // Where many lines differ at most in spacing, only an index as strict as the pass can rule them out.
+      if (rarest.size > CROWDED) {
+        index = ownIndex(lines);
+        rarest = index.rarest(block.length, (at) => exactKey(block[at]!));
+      }
+      for (const first of index.startsOf(rarest)) {
         if (!blockFitsAt(lines, block, first, normalise)) continue;
         if (!uniform || fitUniformly(indentPairs(lines, needle, first))) yield blockMatch(lines, first, block.length);
       }

@@ -129,7 +129,7 @@ const SHAPES = {
     make: (_, scale) => [
       {
         path: 'line.txt',
-        lines: [Array.from({ length: 125_000 * scale }, (_, i) => `key${i}=value`.padEnd(15)).join(';')],
+        lines: [Array.from({ length: 125_000 * scale }, (_, i) => `key${i}=value`.padEnd(16)).join(';')],
       },
     ],
     jobs: {
@@ -145,7 +145,7 @@ const SHAPES = {
           plan([
             {
               path,
-              edits: Array.from({ length: line.length / 20_000 }, (_, i) => ({
+              edits: Array.from({ length: (line.length + 1) / 21_250 }, (_, i) => ({
                 search: `key${i * 1250 + 1}=`,
                 replace: `k${i}=`,
               })),

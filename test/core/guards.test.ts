@@ -86,6 +86,13 @@ test.each([
   expect(applyToText(content, [{ search, replace }], { path }).reason).toBe(reason);
 });
 
+test('a whole text written over a file takes its BOM and endings, unless verbatim', () => {
+  const old = '\ufeffa\r\n';
+  const write = (entry) =>
+    applyToText(old, { files: [{ path: 'a', write: 'b\nc\n', ...entry }] }, { base: old }).content;
+  expect([write({}), write({ verbatim: true })]).toEqual(['\ufeffb\r\nc\r\n', 'b\nc\n']);
+});
+
 describe('encodings', () => {
   const legacy = Buffer.from('cr\xe8me\r\ntea\r\n', 'latin1');
 
