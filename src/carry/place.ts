@@ -105,9 +105,12 @@ export function placeInferred(
   if (trusted.length > 0) return trusted.find(isDone) ?? agreed(today, edits, fitsToday ? [...trusted, now] : trusted);
 
   const isClean = fitsToday && now.refusals.size === 0;
-  if (isClean && !(anchored && couldBeRerun(today, now.spans))) return now;
-  const proof = ran.find(isDone);
+  // A search that finds text which is new since its run is meant again. One that would fit its own result is not.
+  const proof = ran.find(
+    (run) => isDone(run) && (!isClean || resolveEdits(new Lines(run.made!), edits).refusals.size === 0),
+  );
   if (proof) return proof;
+  if (isClean && !(anchored && couldBeRerun(today, now.spans))) return now;
   const mayBeDone = [...now.refusals.values()].some(({ code }) => code === 'already-applied' || code === 'no-match');
   if (fitsToday && !isClean && !mayBeDone) return now;
   if (!evidence.history) return NEEDS_HISTORY;

@@ -36,6 +36,17 @@ test('a plan can come from standard input, with the file named apart', () => {
   expect(tree.read('a.txt')).toBe('b\n');
 });
 
+test.each([
+  [{ search: 'k\n', nth: 1, replace: 'm\n' }, 'z\n', 'm\nk\nend\nz\n'],
+  [{ search: 'k\n', all: true, replace: 'm\n' }, 'k\n', 'm\nm\nend\nm\n'],
+])('run again after the file has grown, %j touches only what is new', (edit, added, expected) => {
+  const tree = new Sandbox().write({ 'a.txt': 'k\nk\nend\n' });
+  const plan = { files: [{ path: 'a.txt', edits: [edit] }] };
+  tree.apply(plan);
+  tree.write({ 'a.txt': tree.read('a.txt') + added });
+  expect([tree.apply(plan).status, tree.read('a.txt')]).toEqual([0, expected]);
+});
+
 test('the library applies data, text and files in order, and undoes them as one run', async () => {
   const tree = new Sandbox().write({ 'a.txt': 'one\n' });
   const step = (search, replace) => ({ files: [{ path: 'a.txt', edits: [{ search, replace }] }] });
