@@ -4,6 +4,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -59,9 +61,16 @@ if (process.argv.includes('--action')) process.exit();
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/cli/start.ts'],
     outfile: 'dist/bin/patchplan.cjs',
     banner: { js: '#!/usr/bin/env node' },
+  }),
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: 'dist/bin/main.js',
+    banner: { js: '(function (require, __dirname) { "use strict";' },
+    footer: { js: '})' },
     plugins: [lazy],
   }),
   ...Object.entries(LAZY)
@@ -76,6 +85,18 @@ const results = await Promise.all([
     ),
 ]);
 chmodSync('dist/bin/patchplan.cjs', 0o755);
+
+// Pure ASCII is the quickest to load, and esbuild leaves other characters in regular expressions.
+const source = readFileSync('dist/bin/main.js', 'utf8').replace(
+  /[^\0-\x7f]/g,
+  (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+);
+writeFileSync('dist/bin/main.js', source);
+// V8 would otherwise compile each function only when it is first called. A cache must be made under the flags that will read it.
+setFlagsFromString('--no-lazy');
+const script = new Script(source);
+setFlagsFromString('--lazy');
+writeFileSync('dist/bin/main.cache', script.createCachedData());
 
 // Bundled code travels with its licences.
 const packages = results.flatMap(({ metafile }) =>

@@ -40,7 +40,7 @@ export function placeFrom(
   }
   const spans = resolved.spans.filter((span) => !refusals.has(span.edit));
   const made = splice(lines, spans, options.finalNewline);
-  if (refusals.size === 0 && sameText(made, splice(today, []))) return { spans: [], refusals, base, made };
+  if (refusals.size === 0 && sameText(made, today.bytes)) return { spans: [], refusals, base, made };
   const carried = carry(lines, today, spans);
   return { spans: carried.spans, refusals: new Map([...refusals, ...carried.refusals]), base, made };
 }
@@ -90,7 +90,7 @@ export function placeInferred(
       ({ made }) => run.made && blobId(made!, hashNameOf(run.made)) === run.made,
     ),
   );
-  const rerun = ran.find(({ made }) => sameText(made!, splice(today, [])));
+  const rerun = ran.find(({ made }) => sameText(made!, today.bytes));
   if (rerun) return rerun;
 
   const now = resolveEdits(today, edits, { lineWins: options.lineWins });

@@ -50,6 +50,9 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   return 0;
 }
 
+// A larger pool spares most files an allocation of their own, and the collector the work of freeing it.
+Buffer.poolSize = 2 ** 18;
+
 async function main(): Promise<number> {
   try {
     return await dispatch(process.argv.slice(2));

@@ -4,12 +4,17 @@ import { git, nulList } from './run.ts';
 
 /** From this many files on, one pack is quicker to write than a loose object for each. */
 const BULK = 100;
+/** Without this, glibc hands zlib's memory back to the system after each file, which takes a third of the time. */
+const KEEP_HEAP = { MALLOC_TOP_PAD_: String(2 ** 22) };
 
 /** Makes the index agree with the working tree on some paths, through the user's filters. */
 export async function stageFiles({ root }: Repository, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const bulk = paths.length < BULK ? [] : ['-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1'];
-  await git(root, [...bulk, 'update-index', '--add', '--remove', '-z', '--stdin'], { input: nulList(paths) });
+  await git(root, [...bulk, 'update-index', '--add', '--remove', '-z', '--stdin'], {
+    input: nulList(paths),
+    env: KEEP_HEAP,
+  });
 }
 
 /** Sets index entries outright; undefined removes one. */

@@ -33,7 +33,7 @@ export interface TextResult<T> extends FileReport {
 }
 
 export function fileOf(content: string | Uint8Array): File {
-  if (typeof content === 'string' && /\p{Surrogate}/u.test(content))
+  if (typeof content === 'string' && !content.isWellFormed())
     throw new UsageError('The text holds half of a surrogate pair, which no file could.');
   const bytes = Buffer.from(content);
   return { bytes, id: blobId(bytes), mode: MODE };

@@ -10,7 +10,23 @@ export interface Batch extends Omit<FileEntry, 'line' | 'edits'> {
   refusal?: Refusal | undefined;
 }
 
-export const batchOf = (entry: FileEntry, path: string): Batch => ({ ...entry, path, edits: entry.edits ?? [], entry });
+/** Spelled out, since objects made by spreading each get a shape of their own, which slows all that reads them. */
+export const batchOf = (entry: FileEntry, path: string): Batch => ({
+  path,
+  entry,
+  edits: entry.edits ?? [],
+  base: entry.base,
+  baseIsHint: entry.baseIsHint,
+  write: entry.write,
+  delete: entry.delete,
+  expect: entry.expect,
+  move: entry.move,
+  verbatim: entry.verbatim,
+  executable: entry.executable,
+  finalNewline: entry.finalNewline,
+  unsupported: entry.unsupported,
+  refusal: undefined,
+});
 
 const WHOLE_FILE = [
   'write',

@@ -62,7 +62,7 @@ function decideWrite(
   const gutters = checkGutters(lines, text);
   const slip =
     (typeof gutters === 'object' ? gutters : undefined) ??
-    refusePlaceholder(lines.decode(lines.raw), text) ??
+    refusePlaceholder(lines, { start: 0, end: lines.raw.length }, text) ??
     refuseBrokenSyntax(batch.path, today.bytes, after.bytes);
   return slip && !batch.verbatim ? rejected(slip) : { status: 'applied', after, lines };
 }
@@ -118,11 +118,11 @@ function decideEdits(
   const { edits, finalNewline } = batch;
   const { named } = evidence;
   const mode = withExecutable(today.mode, batch.executable);
-  const settle = (bytes: Buffer, rest: Partial<Outcome>): Outcome =>
+  const settle = (bytes: Buffer, lines?: Lines, placement?: Placement): Outcome =>
     batch.move === undefined && mode === today.mode && bytes.equals(today.bytes)
-      ? { status: 'unchanged', ...rest, done: rest.placement?.base !== undefined }
-      : { status: 'applied', ...rest, after: { bytes, mode } };
-  if (edits.length === 0) return settle(today.bytes, {});
+      ? { status: 'unchanged', lines, placement, done: placement?.base !== undefined }
+      : { status: 'applied', lines, placement, after: { bytes, mode } };
+  if (edits.length === 0) return settle(today.bytes);
   const unreadable = refuseNonText(today.bytes);
   if (unreadable) return rejected(unreadable);
   const lines = new Lines(today.bytes);
@@ -142,7 +142,7 @@ function decideEdits(
     (batch.verbatim || edits.some((edit) => edit.verbatim)
       ? undefined
       : refuseBrokenSyntax(batch.move ?? batch.path, today.bytes, bytes));
-  return refusal ? { status: 'rejected', refusal, lines, placement } : settle(bytes, { lines, placement });
+  return refusal ? { status: 'rejected', refusal, lines, placement } : settle(bytes, lines, placement);
 }
 
 /** What becomes of one file. Pure: the bytes and what is known of their past go in, and new bytes or refusals come out. */

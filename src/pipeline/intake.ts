@@ -44,7 +44,13 @@ function itemsOf(plan: Plan, paths: Paths): Item[] {
     let item = items.get(key);
     if (item) mergeEntry(item.batch, entry);
     else {
-      item = { plan, batch: { ...batchOf(entry, isRefusal(source) ? original.path : key), entry: original } };
+      item = {
+        plan,
+        batch: batchOf(entry, isRefusal(source) ? original.path : key),
+        source: undefined,
+        destination: undefined,
+      };
+      item.batch.entry = original;
       items.set(key, item);
     }
     if (isRefusal(source)) item.batch.refusal ??= source;

@@ -101,9 +101,9 @@ export class Tree {
 
   /** Hands over every slot, in its bundle, and forgets it. */
   drain(): Slot['bundle'][] {
-    const bundles = new Set<Slot['bundle']>();
-    for (const slot of this.slots.values()) bundles.add(slot.bundle);
+    const bundles: Slot['bundle'][] = [];
+    for (const slot of this.slots.values()) if (slot.bundle.slots[0] === slot) bundles.push(slot.bundle);
     this.slots.clear();
-    return [...bundles];
+    return bundles;
   }
 }

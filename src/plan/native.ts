@@ -130,7 +130,8 @@ export function toPlan(parsed: Parsed, name: string, path?: string): Plan {
   const files = input.files.map((file): FileEntry => {
     const edits = file.edits?.map(withOptions);
     if (file.verbatim) for (const edit of edits ?? []) edit.verbatim = true;
-    return { ...file, base: file.base?.toLowerCase(), delete: file.delete || undefined, edits };
+    const { path, write, move, verbatim } = file;
+    return { path, base: file.base?.toLowerCase(), edits, write, delete: file.delete || undefined, move, verbatim };
   });
 
   let paths: Map<FileEntry | Edit, Path> | undefined;

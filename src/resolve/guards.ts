@@ -79,12 +79,16 @@ function isPlaceholder(line: string): boolean {
 const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());
 
 /** Refuses a comment such as "rest unchanged" that stands where code is removed. */
-export function refusePlaceholder(removed: string, text: string): Refusal | undefined {
+export function refusePlaceholder(
+  lines: Lines,
+  { start, end }: Pick<Span, 'start' | 'end'>,
+  text: string,
+): Refusal | undefined {
   if (!ELISION_HINT.test(text)) return undefined;
   const written = trimmedLines(text);
   const suspects = written.filter(isPlaceholder);
   if (suspects.length === 0) return undefined;
-  const [old, kept] = [trimmedLines(removed), new Set(written)];
+  const [old, kept] = [trimmedLines(lines.decode(lines.raw.slice(start, end))), new Set(written)];
   const known = new Set(old);
   const placeholder = suspects.find((line) => !known.has(line));
   const lost = old.filter((line) => hasWord(line) && !kept.has(line) && !COMMENT.test(line.slice(0, 120)));
@@ -100,6 +104,8 @@ const LONGEST_ECHO = 5;
 
 /** The lines beside a range that its replacement repeats: above it for step -1, below it for step 1. */
 function echoed(lines: Lines, span: Span, step: 1 | -1): string | undefined {
+  // An echo leaves at least one other line to write.
+  if (span.text.indexOf('\n') === span.text.length - 1) return undefined;
   for (let count = 1; count <= LONGEST_ECHO; count++) {
     const from = step < 0 ? span.first - count : span.last + 1;
     if (from < 0 || from + count > lines.count) return undefined;
@@ -136,14 +142,13 @@ function refuseAnchorEcho(lines: Lines, side: 'after' | 'before', span: Span): R
 
 /** Refuses text that the file's encoding cannot hold. `verbatim` does not turn this off. */
 export function refuseEncoding(lines: Lines | undefined, text: string): Refusal | undefined {
-  if (isAsciiText(text)) return undefined;
-  if (lines?.encoding === 'legacy') {
+  if (lines?.encoding === 'legacy' && !isAsciiText(text)) {
     return {
       code: 'encoding',
       message: 'The file is not UTF-8, so it takes ASCII edits only. Use anchors and ASCII text, or convert the file.',
     };
   }
-  return /\p{Surrogate}/u.test(text)
+  return !text.isWellFormed()
     ? { code: 'encoding', message: 'The text holds half of a surrogate pair. Type the whole character.' }
     : undefined;
 }
@@ -165,9 +170,7 @@ export function guardText(lines: Lines, edit: Edit, span: Span): Refusal | strin
   if (typeof gutters === 'object') return gutters;
   return (
     refuseBareAnchor(lines, edit, span) ??
-    (edit.kind === 'insert'
-      ? refuseAnchorEcho(lines, edit.side, span)
-      : refusePlaceholder(lines.decode(lines.raw.slice(span.start, span.end)), edit.text)) ??
+    (edit.kind === 'insert' ? refuseAnchorEcho(lines, edit.side, span) : refusePlaceholder(lines, span, edit.text)) ??
     (edit.kind === 'range' ? refuseBoundaryEcho(lines, span) : undefined) ??
     gutters
   );

@@ -68,7 +68,7 @@ export class Paths {
       const spelled = this.tidy(given);
       if (typeof spelled !== 'string') return spelled;
       const entry = this.entry(spelled, keepLink);
-      return isRefusal(entry) ? entry : { ...entry, spelled };
+      return isRefusal(entry) ? entry : { path: entry.path, spelled, stats: entry.stats, nested: entry.nested };
     } catch (error) {
       return refuseUnreadable(error);
     }

@@ -33,6 +33,8 @@ export function lineIndexAt(starts: readonly number[], offset: number): number {
 export class Lines {
   /** One character per byte. A missing final newline is supplied, so that no caller has to treat the last line apart. */
   readonly raw: string;
+  /** The content as it was given. */
+  readonly bytes: Buffer;
   readonly count: number;
   /** False when the final newline in `raw` was supplied. */
   readonly terminated: boolean;
@@ -43,7 +45,10 @@ export class Lines {
     const bytes =
       typeof content === 'string'
         ? Buffer.from(content)
-        : Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+        : Buffer.isBuffer(content)
+          ? content
+          : Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+    this.bytes = bytes;
     this.encoding = isAscii(bytes) ? 'ascii' : isUtf8(bytes) ? 'utf8' : 'legacy';
     let raw = bytes.toString('latin1');
     const starts = lineStarts(raw, raw.startsWith(BOM) ? BOM.length : 0);
