@@ -25,7 +25,7 @@ export function rowsOf(lines: Lines, from = 1, to: number = lines.count): Row[] 
   return rows;
 }
 
-export const showLine = ([line, text]: Row, scheme: Scheme = VIS): string =>
+const showLine = ([line, text]: Row, scheme: Scheme = VIS): string =>
   `${lineAnchor(line, text, scheme)}${scheme.gutter}${withoutCr(text)}`;
 
 export const renderAnchored = (rows: readonly Row[], { scheme, indent = '' }: RenderOptions = {}): string =>

@@ -72,5 +72,7 @@ main()
     return 3;
   })
   .then((status) => {
+    // Output is written already, except on Windows, and freeing a large run's memory first only takes time.
+    if (process.platform !== 'win32') process.exit(status);
     process.exitCode = status;
   });

@@ -2,7 +2,7 @@ import { fstatSync, statSync, writeSync } from 'node:fs';
 import { errorCode } from '../model/errors.ts';
 import { exitStatus } from '../report/report.ts';
 import type { Report } from '../report/schema.ts';
-import { renderError, renderTerminal } from '../report/terminal.ts';
+import { renderError, terminalPieces } from '../report/terminal.ts';
 
 /** Writes without `process.stdout`, whose set-up is a good part of a small run. */
 function write(descriptor: 1 | 2, text: string): void {
@@ -28,6 +28,18 @@ function write(descriptor: 1 | 2, text: string): void {
 }
 
 export const print = (text: string): void => write(1, text);
+
+export function printPieces(pieces: Iterable<string>): void {
+  let text = '';
+  for (const piece of pieces) {
+    text += piece;
+    if (text.length < 2 ** 14) continue;
+    print(text);
+    text = '';
+  }
+  print(text);
+}
+
 export const printError = (text: string): void => write(2, text);
 
 function isTerminal(descriptor: 1 | 2): boolean {
@@ -44,15 +56,22 @@ export function usesColour(descriptor: 1 | 2): boolean {
 }
 
 /** JSON leaves C1 controls raw, and a terminal may act on them. */
-export const toJson = (value: unknown): string =>
-  `${JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)}\n`;
+export const toJson = (value: unknown, indent = 2): string =>
+  `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)}\n`;
+
+/** JSON with a line for each file, so that a large result need never be a single string. */
+export function* jsonPieces({ files, ...rest }: { files: readonly object[] }): Generator<string> {
+  yield toJson({ ...rest, files: [] }).replace(/\]\n\}\n$/, '');
+  for (const [at, file] of files.entries()) yield `${at > 0 ? ',' : ''}\n    ${toJson(file, 0).trimEnd()}`;
+  yield '\n  ]\n}\n';
+}
 
 /** Prints a report, and returns the exit status that goes with it. */
 export function printReport(
   report: Report,
   { json, diffs }: { json?: boolean | undefined; diffs?: boolean | undefined } = {},
 ): number {
-  print(json ? toJson(report) : renderTerminal(report, { colour: usesColour(1), diffs }));
+  printPieces(json ? jsonPieces(report) : terminalPieces(report, { colour: usesColour(1), diffs }));
   if (report.error) printError(renderError(report, { colour: usesColour(2) }));
   return exitStatus(report);
 }

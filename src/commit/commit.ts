@@ -5,7 +5,7 @@ import { type GitResult, git, literal, nulList, tryGit } from '../git/run.ts';
 import { setEntries } from '../git/staging.ts';
 import { Fault, interrupted } from '../model/errors.ts';
 import { tidily } from '../store/state.ts';
-import { neutralise, toLf } from '../text/strings.ts';
+import { neutraliseLines, toLf } from '../text/strings.ts';
 
 export interface Commit {
   message: string;
@@ -64,7 +64,7 @@ export async function makeCommits(
   const made: string[] = [];
   try {
     for (const { message, paths } of commits) {
-      writeFileSync(messageFile, toLf(message).split('\n').map(neutralise).join('\n'), { mode: 0o600 });
+      writeFileSync(messageFile, neutraliseLines(toLf(message)), { mode: 0o600 });
       // Naming the paths makes git rebuild the index twice, so it is done only to leave something out.
       const only = staged.size > paths.length ? ['--only', '--pathspec-from-file=-', '--pathspec-file-nul'] : [];
       const args = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile}`, ...only];

@@ -2,7 +2,7 @@ import { lineIndexAt, lineStarts } from '../text/lines.ts';
 
 /** Turns offsets in a plan's text into 1-based lines and columns. */
 export function positionsIn(text: string): (offset: number) => { line: number; column: number } {
-  let starts: number[] | undefined;
+  let starts: Int32Array | undefined;
   return (offset) => {
     starts ??= lineStarts(text, 0);
     const index = lineIndexAt(starts, offset);

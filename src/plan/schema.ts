@@ -1,18 +1,18 @@
 import * as v from 'valibot';
+import { described } from '../model/described.ts';
 
-const about = <T>(text: string): v.DescriptionAction<T, string> => v.description<T, string>(text);
-const text = (description: string): v.GenericSchema<string> => v.pipe(v.string(), about(description));
+const text = (description: string): v.GenericSchema<string> => described(v.string(), description);
 const flag = (description: string): v.OptionalSchema<v.GenericSchema<boolean>, undefined> =>
-  v.optional(v.pipe(v.boolean(), about(description)));
+  v.optional(described(v.boolean(), description));
 const hex = (description: string, message: string): v.OptionalSchema<v.GenericSchema<string>, undefined> =>
-  v.optional(v.pipe(v.string(), v.regex(/^[0-9a-fA-F]{7,64}$/, message), about(description)));
+  v.optional(described(v.pipe(v.string(), v.regex(/^[0-9a-fA-F]{7,64}$/, message)), description));
 
 const anchor = text('An anchor such as 12:a80, or a whole line as `patchplan cat` shows it.');
 const newLines = text('The new lines. An empty text removes the old ones.');
 const nonEmpty = v.pipe(v.string(), v.minLength(1, 'must not be empty'));
 const verbatim = flag('Write the text even if it looks like a slip.');
 const indent = v.optional(
-  v.pipe(v.literal('match'), about('Shift new text to the depth of the line that it is anchored to.')),
+  described(v.literal('match'), 'Shift new text to the depth of the line that it is anchored to.'),
 );
 const common = { verbatim, indent };
 
@@ -53,7 +53,7 @@ const EDITS = {
         v.number(),
         v.integer('must be a whole number'),
         v.minValue(1, 'counts from 1'),
-        about('Replace this match.'),
+        v.description('Replace this match.'),
       ),
     ),
     eof: flag('Try the end of the file first.'),
@@ -90,7 +90,7 @@ const edit = v.lazy((input): v.GenericSchema<EditInput> => {
 });
 
 const file = v.strictObject({
-  path: v.pipe(nonEmpty, about('Relative to the repository root, or to the current folder outside one.')),
+  path: v.pipe(nonEmpty, v.description('Relative to the repository root, or to the current folder outside one.')),
   base: hex(
     'The git blob id of the text that was read.',
     'must be a blob id of 7 or more hex digits, as `patchplan cat` prints it',
@@ -98,7 +98,7 @@ const file = v.strictObject({
   edits: v.optional(v.array(edit)),
   write: v.optional(text('The whole content. Over other content, it needs a matching `base`.')),
   delete: flag('Delete the file.'),
-  move: v.optional(v.pipe(nonEmpty, about('The new path. It must not exist.'))),
+  move: v.optional(v.pipe(nonEmpty, v.description('The new path. It must not exist.'))),
   verbatim,
 });
 

@@ -1,7 +1,7 @@
-import { anchorMap, type Row, renderWindows, showLine } from '../anchors/render.ts';
+import { anchorMap, type Row, renderAnchored, renderWindows } from '../anchors/render.ts';
 import { type Scheme, VIS } from '../anchors/schemes.ts';
 import { shortId } from '../text/blob-id.ts';
-import { neutralise } from '../text/strings.ts';
+import { neutralise, neutraliseLines } from '../text/strings.ts';
 import type { ShownFile } from './reader.ts';
 
 export interface ShowOptions {
@@ -19,7 +19,7 @@ export function renderShown(
     local && 'uncommitted: this base exists only on this machine',
     stale && 'stale anchor: showing by line number',
   ].filter(Boolean);
-  const render = (some: Row[]): string => some.map((row) => neutralise(showLine(row, scheme))).join('\n');
+  const render = (some: Row[]): string => neutraliseLines(renderAnchored(some, { scheme }));
   const header = `== ${neutralise(path)}  base: ${shortId(base)}${remarks.length > 0 ? `  (${remarks.join('; ')})` : ''}\n`;
   return rows.length === 0 ? header : `${header}${windows ? renderWindows(rows, render) : render(rows)}\n`;
 }

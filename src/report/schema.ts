@@ -1,17 +1,12 @@
 import * as v from 'valibot';
+import { described } from '../model/described.ts';
 import { FAULT_CODES } from '../model/errors.ts';
 import { REFUSAL_CODES } from '../model/refusal.ts';
 import { PLACINGS } from '../model/span.ts';
 import { BASE_SOURCES } from '../model/versions.ts';
 
-const described = <S extends v.GenericSchema>(
-  schema: S,
-  text: string,
-): v.SchemaWithPipe<readonly [S, v.DescriptionAction<v.InferOutput<S>, string>]> => v.pipe(schema, v.description(text));
-const optional = <S extends v.GenericSchema>(
-  schema: S,
-  text: string,
-): v.OptionalSchema<ReturnType<typeof described<S>>, undefined> => v.optional(described(schema, text));
+const optional = <S extends v.GenericSchema>(schema: S, text: string): v.OptionalSchema<S, undefined> =>
+  v.optional(described(schema, text));
 
 const strings = v.array(v.string());
 const code = v.picklist(REFUSAL_CODES);

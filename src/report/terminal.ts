@@ -1,5 +1,5 @@
 import { shortId } from '../text/blob-id.ts';
-import { neutralise, splitLines } from '../text/strings.ts';
+import { neutralise, neutraliseLines, splitLines, toLf } from '../text/strings.ts';
 import { refusalsOf, remarksOn, summarise } from './report.ts';
 import type { FileReport, Report } from './schema.ts';
 
@@ -25,39 +25,49 @@ const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cya
 export const textLines = (text: string): string[] => splitLines(text).map((line) => line.replace(/\r$/, ''));
 
 /** A diff's hunks, for people: its header would only repeat the file's line. */
-export function readableDiff(diff: string): string[] {
-  const hunks = diff.indexOf('\n@@ ');
-  if (hunks >= 0) return textLines(diff.slice(hunks + 1));
-  return diff.includes('\nGIT binary patch\n') ? ['(binary, or not UTF-8)'] : [];
+function hunksOf(diff: string): string {
+  const start = diff.indexOf('\n@@ ');
+  if (start >= 0) return toLf(diff.slice(start + 1));
+  return diff.includes('\nGIT binary patch\n') ? '(binary, or not UTF-8)\n' : '';
 }
+
+export const readableDiff = (diff: string): string[] => splitLines(hunksOf(diff));
 
 export const titleOf = ({ path, movedTo }: FileReport): string =>
   movedTo === undefined ? path : `${path} -> ${movedTo}`;
 
-function fileLines(file: FileReport, paint: Paint, diffs: boolean | undefined, out: string[]): void {
-  const remarks =
-    file.status === 'rejected' ? (file.before ? [`now base ${shortId(file.before)}`] : []) : remarksOn(file);
-  const tail = remarks.length > 0 ? `  ${paint('dim', remarks.join(', '))}` : '';
-  out.push(`${paint(STATUS_STYLES[file.status], file.status.padEnd(9))} ${paint('bold', titleOf(file))}${tail}`);
-  for (const { code, message, edit, line, lines, baseLines } of file.status === 'rejected' ? refusalsOf(file) : []) {
-    const place = [edit && `edit ${edit}`, line && `${file.plan}:${line}`].filter(Boolean).join(', ');
-    out.push(
-      `  ${paint('red', code)}${place && paint('dim', ` (${place})`)}`,
-      `    ${paint(undefined, message ?? '')}`,
-    );
-    for (const [label, shown] of [
-      ['in the base:', baseLines],
-      ['now:', lines],
-    ] as const) {
-      if (baseLines && shown) out.push(`    ${paint('dim', label)}`);
-      for (const text of shown ?? []) out.push(`      ${paint(undefined, text)}`);
-    }
+function renderRefusal(
+  { code, message = '', edit, line, lines, baseLines }: ReturnType<typeof refusalsOf>[number],
+  plan: string,
+  paint: Paint,
+): string {
+  const place = [edit && `edit ${edit}`, line && `${plan}:${line}`].filter(Boolean).join(', ');
+  const block = (label: string, shown: string[] | undefined): string =>
+    shown?.length
+      ? `${baseLines ? `    ${paint('dim', label)}\n` : ''}      ${neutraliseLines(shown.join('\n      '))}\n`
+      : '';
+  return `  ${paint('red', code)}${place && paint('dim', ` (${place})`)}\n    ${neutralise(message)}\n${block('in the base:', baseLines)}${block('now:', lines)}`;
+}
+
+function renderDiff(diff: string, paint: Paint, colour: boolean | undefined): string {
+  if (colour)
+    return readableDiff(diff)
+      .map((line) => `  ${paint(DIFF_STYLES[line[0] ?? ''], line)}\n`)
+      .join('');
+  const hunks = neutraliseLines(hunksOf(diff));
+  return hunks && `  ${hunks.slice(0, -1).replaceAll('\n', '\n  ')}\n`;
+}
+
+function renderFile(file: FileReport, paint: Paint, { colour, diffs }: TerminalOptions): string {
+  const { status, before, edits } = file;
+  const remarks = status === 'rejected' ? before && `now base ${shortId(before)}` : remarksOn(file).join(', ');
+  let text = `${paint(STATUS_STYLES[status], status.padEnd(9))} ${paint('bold', titleOf(file))}${remarks ? `  ${paint('dim', remarks)}` : ''}\n`;
+  if (status === 'rejected') for (const refusal of refusalsOf(file)) text += renderRefusal(refusal, file.plan, paint);
+  for (let index = 0; index < edits.length; index++) {
+    const { note } = edits[index]!;
+    if (note) text += `  ${paint('yellow', 'note')} ${paint('dim', `(edit ${index + 1})`)} ${neutralise(note)}\n`;
   }
-  file.edits.forEach(({ note }, index) => {
-    if (note) out.push(`  ${paint('yellow', 'note')} ${paint('dim', `(edit ${index + 1})`)} ${paint(undefined, note)}`);
-  });
-  if (diffs && file.diff)
-    for (const line of readableDiff(file.diff)) out.push(`  ${paint(DIFF_STYLES[line[0] ?? ''], line)}`);
+  return diffs && file.diff ? text + renderDiff(file.diff, paint, colour) : text;
 }
 
 /** Why a run failed as a whole, if it did. */
@@ -69,11 +79,13 @@ export function renderError({ error }: Report, { colour }: TerminalOptions = {})
   return `${paint('red', 'patchplan:')} ${lines.length > 1 && error.problems ? 'the plan cannot be used\n' : ''}${lines.join('\n')}\n${kept.join('')}`;
 }
 
-export function renderTerminal(report: Report, { colour, diffs }: TerminalOptions = {}): string {
-  const paint = painter(colour);
-  const out = (report.notes ?? []).map((note) => paint('yellow', note));
-  if (report.error && report.files.length === 0) return out.map((line) => `${line}\n`).join('');
-  for (const file of report.files) fileLines(file, paint, diffs, out);
+/** The terminal view, a file at a time, so that a large one need never be a single string. */
+export function* terminalPieces(report: Report, options: TerminalOptions = {}): Generator<string> {
+  const paint = painter(options.colour);
+  for (const note of report.notes ?? []) yield `${paint('yellow', note)}\n`;
+  if (report.error && report.files.length === 0) return;
+  for (const file of report.files) yield renderFile(file, paint, options);
+  const out: string[] = [];
   const { check, commits, removedPlans } = report;
   if (check)
     out.push(
@@ -88,5 +100,8 @@ export function renderTerminal(report: Report, { colour, diffs }: TerminalOption
     removedPlans && `removed ${removedPlans.join(', ')}`,
   ];
   out.push('', paint('bold', ending.filter(Boolean).join('; ')));
-  return `${out.join('\n')}\n`;
+  yield `${out.join('\n')}\n`;
 }
+
+export const renderTerminal = (report: Report, options?: TerminalOptions): string =>
+  [...terminalPieces(report, options)].join('');

@@ -90,7 +90,7 @@ function linePass(name: SearchPass, normalise: (line: string) => string, uniform
       const { keys } = needle;
       let index = lineIndex(lines);
       let rarest = index.rarest(keys.length, (at) => keys[at]!);
-      // Where many lines differ at most in spacing, only an index as strict as the pass can rule them out.
+      // Where many lines share a key, only an index as strict as the pass can rule them out.
       if (rarest.size > CROWDED) {
         index = ownIndex(lines);
         rarest = index.rarest(block.length, (at) => exactKey(block[at]!));

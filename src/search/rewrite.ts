@@ -1,9 +1,9 @@
-import type { Span } from '../model/span.ts';
+import type { SearchPass, Span } from '../model/span.ts';
 import { sharedRuns } from '../text/common.ts';
 import { type Lines, toRaw } from '../text/lines.ts';
 import { asBlock, indentOf, isBlank, splitLines, squash, toLf, withEol } from '../text/strings.ts';
 import type { Found } from './find.ts';
-import { fitByExample, fitUniformly, type IndentPair, indentsNear, reindent } from './indent.ts';
+import { fitByExample, fitUniformly, type IndentFit, type IndentPair, indentsNear, reindent } from './indent.ts';
 import { indentPairs, type Match, type Needle } from './passes.ts';
 import { collapse } from './views.ts';
 
@@ -11,7 +11,8 @@ import { collapse } from './views.ts';
 interface Layout {
   start: number;
   end: number;
-  pairs: IndentPair[];
+  /** Undefined where the pass has found the indentation equal. */
+  pairs: IndentPair[] | undefined;
   /** The offset at which a search line starts or ends, where that is also the edge of a line of the file. */
   startOf: (at: number) => number | undefined;
   endOf: (at: number) => number | undefined;
@@ -20,13 +21,15 @@ interface Layout {
   /** False when the match shares a line with other text. */
   whole: boolean;
   /** Blank lines at the search's two ends that the file does not have. */
-  missing: [number, number];
+  missing: { above: number; below: number };
 }
 
-function lineLayout(lines: Lines, needle: Needle, { start, end, first }: Match): Layout {
+const NONE_MISSING = { above: 0, below: 0 };
+
+function lineLayout(lines: Lines, needle: Needle, { start, end, first }: Match, how: SearchPass): Layout {
   const startOf = (at: number): number => lines.start(first + at);
-  const pairs = indentPairs(lines, needle, first);
-  return { start, end, pairs, startOf, endOf: (at) => startOf(at + 1), whole: true, missing: [0, 0] };
+  const pairs = how === 'relative-indent' || how === 'trim' ? indentPairs(lines, needle, first) : undefined;
+  return { start, end, pairs, startOf, endOf: (at) => startOf(at + 1), whole: true, missing: NONE_MISSING };
 }
 
 const solid = (raw: string): number => collapse(raw, 0, () => false).text.length - 2;
@@ -66,12 +69,12 @@ function tokenLayout(lines: Lines, needle: Needle, match: Match): Layout {
     startOf: (at: number) => starts.get(at),
     endOf: (at: number) => ends.get(at),
   };
-  if (!whole) return { ...layout, missing: [0, 0] };
+  if (!whole) return { ...layout, missing: NONE_MISSING };
   let [above, below] = [blankRun(needle.lines), blankRun(needle.lines.toReversed())];
   let { first, last } = match;
   for (; above > 0 && first > 0 && isBlank(lines.rawLine(first - 1)); above--) first--;
   for (; below > 0 && last + 1 < lines.count && isBlank(lines.rawLine(last + 1)); below--) last++;
-  return { ...layout, start: lines.start(first), end: lines.start(last + 1), missing: [above, below] };
+  return { ...layout, start: lines.start(first), end: lines.start(last + 1), missing: { above, below } };
 }
 
 function blankRun(lines: readonly string[]): number {
@@ -79,21 +82,27 @@ function blankRun(lines: readonly string[]): number {
   return first < 0 ? lines.length : first;
 }
 
+function fitOf(lines: Lines, first: number, pairs: readonly IndentPair[], written: readonly string[]): IndentFit {
+  const indents = written.filter((line) => !isBlank(line)).map(indentOf);
+  return fitUniformly(pairs, indents, () => indentsNear(lines, first)) ?? fitByExample(pairs);
+}
+
 /** Builds the new text: lines shared with the search come from the file, and the others are re-indented to it. */
 function compose(lines: Lines, needle: Needle, layout: Layout, replacement: string): { text: string; shift: number } {
   let written = splitLines(replacement);
-  const [above, below] = layout.missing;
+  const { above, below } = layout.missing;
   if (above > 0) written = written.slice(Math.min(above, blankRun(written)));
   if (below > 0) written = written.slice(0, written.length - Math.min(below, blankRun(written.toReversed())));
   const first = lines.indexAt(layout.start);
-  const indents = written.filter((line) => !isBlank(line)).map(indentOf);
-  const fit = fitUniformly(layout.pairs, indents, () => indentsNear(lines, first)) ?? fitByExample(layout.pairs);
+  const fit = layout.pairs && fitOf(lines, first, layout.pairs, written);
   const eol = lines.eol(first);
   let text = '';
-  let [searched, done] = [0, 0];
+  let searched = 0;
+  let done = 0;
   const typeUpTo = (a: number, b: number): void => {
     for (let near = searched; done < b; done++, near++) {
-      text += toRaw(reindent(written[done]!, fit, a > searched ? Math.min(near, a - 1) : a - 0.5)) + eol;
+      const line = written[done]!;
+      text += toRaw(fit ? reindent(line, fit, a > searched ? Math.min(near, a - 1) : a - 0.5) : line) + eol;
     }
   };
   // An edit that changes nothing but spacing is about the layout, so its wrapping is not a slip.
@@ -105,10 +114,11 @@ function compose(lines: Lines, needle: Needle, layout: Layout, replacement: stri
     if (count === 0) continue;
     typeUpTo(a, b);
     text += asBlock(lines.raw.slice(layout.startOf(a), layout.endOf(a + count - 1)));
-    [searched, done] = [a + count, b + count];
+    searched = a + count;
+    done = b + count;
   }
   typeUpTo(needle.lines.length, written.length);
-  return { text, shift: fit.shift };
+  return { text, shift: fit?.shift ?? 0 };
 }
 
 function trimSpace(raw: string): string {
@@ -125,14 +135,7 @@ function hasMixedEndings(lines: Lines, { first, last }: Match): boolean {
   return false;
 }
 
-function rewrite(
-  lines: Lines,
-  needle: Needle,
-  match: Match,
-  how: Found['pass'],
-  replacement: string,
-  edit: number,
-): Span {
+function rewrite(lines: Lines, needle: Needle, match: Match, how: SearchPass, replacement: string, edit: number): Span {
   const { start, end, first, last, shape } = match;
   const typed = toLf(replacement);
   if (how === 'exact' && !hasMixedEndings(lines, match)) {
@@ -145,7 +148,7 @@ function rewrite(
     const text = toRaw(typed).replaceAll('\n', () => lines.eol(Math.min(index++, last)));
     return { edit, start, end, text, first, last, how };
   }
-  const layout = (shape === 'lines' ? lineLayout : tokenLayout)(lines, needle, match);
+  const layout = (shape === 'lines' ? lineLayout : tokenLayout)(lines, needle, match, how);
   const { text, shift } = compose(lines, needle, layout, needle.isBlock ? typed : `${typed}\n`);
   return {
     edit,

@@ -66,13 +66,18 @@ export const lfView: (lines: Lines) => View = perText((lines) => {
   return { finder: new Finder(text), origin: (offset) => origins[offset]! };
 });
 
-/** Hashes the non-space characters of a range. Gives up at one outside ASCII, unless the text is already squashed. */
+/** The end of a line tells it from most others, and is quicker to hash than all of it. */
+const KEY_LENGTH = 12;
+
+/** Hashes the last non-space characters of a range. Gives up at one outside ASCII, unless the text is already squashed. */
 function hashRange(text: string, start: number, end: number, squashed: boolean): number | undefined {
   let hash = 0;
-  for (let offset = start; offset < end; offset++) {
+  for (let offset = end - 1, left = KEY_LENGTH; offset >= start && left > 0; offset--) {
     const code = text.charCodeAt(offset);
     if (code > 127 && !squashed) return undefined;
-    if (code > 32) hash = (Math.imul(hash, 31) + code) | 0;
+    if (code <= 32) continue;
+    hash = (Math.imul(hash, 31) + code) | 0;
+    left--;
   }
   return hash;
 }

@@ -81,13 +81,13 @@ export class RepositoryPast implements Past {
     this.shown ??= readShown(this.workspace.stateDir);
     const added =
       plan.source && this.head.has(plan.source.path) ? await this.atPlanCommit(plan, batch.path) : undefined;
-    for (const [id, source] of [
-      [this.shown.get(batch.path), 'shown'],
-      [added, 'plan-commit'],
-    ] as const) {
-      const version = id !== undefined && (await this.version(id, source, question));
-      if (version) evidence.trusted.push(version);
-    }
+    const shown = this.shown.get(batch.path);
+    if (shown === undefined && added === undefined) return evidence;
+    const versions = [
+      shown && (await this.version(shown, 'shown', question)),
+      added && (await this.version(added, 'plan-commit', question)),
+    ];
+    for (const version of versions) if (version) evidence.trusted.push(version);
     return evidence;
   }
 

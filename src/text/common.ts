@@ -10,19 +10,25 @@ export interface Run {
 /** Beyond this many differences a diff costs more than it tells, so the middle counts as rewritten. */
 const MOST_DIFFERENCES = 400;
 
-/** The runs of lines that two blocks share, in order. With `endsOnly`, just those at the start and the end. */
-export function sharedRuns(a: readonly string[], b: readonly string[], endsOnly = false): Run[] {
+function sharesAny(a: readonly string[], b: readonly string[]): boolean {
+  if (a.length * b.length < 400) return a.some((line) => b.includes(line));
+  const known = new Set(a);
+  return b.some((line) => known.has(line));
+}
+
+/** The runs of lines that two blocks share, in order. */
+export function sharedRuns(a: readonly string[], b: readonly string[]): Run[] {
   const most = Math.min(a.length, b.length);
   let head = 0;
   while (head < most && a[head] === b[head]) head++;
   let tail = 0;
   while (tail < most - head && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
   const runs: Run[] = head > 0 ? [{ a: 0, b: 0, count: head }] : [];
-  if (!endsOnly && head + tail < most && a.length + b.length > 2 * (head + tail + 1)) {
-    const middle = (list: readonly string[]): string[] => list.slice(head, list.length - tail);
+  const middleA = a.slice(head, a.length - tail);
+  const middleB = b.slice(head, b.length - tail);
+  if (sharesAny(middleA, middleB)) {
     let [atA, atB] = [head, head];
-    for (const { added, removed, count } of diffArrays(middle(a), middle(b), { maxEditLength: MOST_DIFFERENCES }) ??
-      []) {
+    for (const { added, removed, count } of diffArrays(middleA, middleB, { maxEditLength: MOST_DIFFERENCES }) ?? []) {
       if (!added && !removed) runs.push({ a: atA, b: atB, count });
       if (!added) atA += count;
       if (!removed) atB += count;

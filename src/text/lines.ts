@@ -8,14 +8,25 @@ export const isAsciiText = (text: string): boolean => !NON_ASCII.test(text);
 /** Text as UTF-8, one character per byte: the form in which files are searched and spliced. */
 export const toRaw = (text: string): string => (isAsciiText(text) ? text : Buffer.from(text).toString('latin1'));
 
+/** Offsets are gathered here and then copied out, which is cheaper than growing a list for each text. */
+let scratch = new Int32Array(4096);
+
 /** `first`, and the offset after each LF. */
-export function lineStarts(text: string, first: number): number[] {
-  const starts = [first];
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
-  return starts;
+export function lineStarts(text: string, first: number): Int32Array {
+  let count = 1;
+  scratch[0] = first;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+    if (count === scratch.length) {
+      const full = scratch;
+      scratch = new Int32Array(4 * count);
+      scratch.set(full);
+    }
+    scratch[count++] = at + 1;
+  }
+  return scratch.slice(0, count);
 }
 
-export function lineIndexAt(starts: readonly number[], offset: number): number {
+export function lineIndexAt(starts: ArrayLike<number>, offset: number): number {
   let low = 0;
   let high = starts.length - 1;
   while (low < high) {
@@ -39,7 +50,7 @@ export class Lines {
   /** False when the final newline in `raw` was supplied. */
   readonly terminated: boolean;
   readonly encoding: 'ascii' | 'utf8' | 'legacy';
-  private readonly starts: number[];
+  private readonly starts: Int32Array;
 
   constructor(content: string | Uint8Array) {
     const bytes =
@@ -51,13 +62,10 @@ export class Lines {
     this.bytes = bytes;
     this.encoding = isAscii(bytes) ? 'ascii' : isUtf8(bytes) ? 'utf8' : 'legacy';
     let raw = bytes.toString('latin1');
-    const starts = lineStarts(raw, raw.startsWith(BOM) ? BOM.length : 0);
-    const tail = starts[starts.length - 1]!;
-    this.terminated = tail === raw.length;
-    if (!this.terminated) {
-      raw += raw.endsWith('\r') || raw[tail - 2] === '\r' ? '\r\n' : '\n';
-      starts.push(raw.length);
-    }
+    const first = raw.startsWith(BOM) ? BOM.length : 0;
+    this.terminated = raw.length === first || raw.endsWith('\n');
+    if (!this.terminated) raw += raw.endsWith('\r') || raw[raw.lastIndexOf('\n') - 1] === '\r' ? '\r\n' : '\n';
+    const starts = lineStarts(raw, first);
     this.raw = raw;
     this.starts = starts;
     this.count = starts.length - 1;

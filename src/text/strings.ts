@@ -18,7 +18,11 @@ export const isBlank = (text: string): boolean => !/[^ \t-\r]/.test(text);
 /** Whether a line says more than punctuation does. */
 export const hasWord = (text: string): boolean => /[\w\x80-\uffff]/.test(text);
 
-export const indentOf = (line: string): string => /^[ \t]*/.exec(line)![0];
+export function indentOf(line: string): string {
+  let end = 0;
+  while (end < line.length && (line.charCodeAt(end) === 32 || line.charCodeAt(end) === 9)) end++;
+  return line.slice(0, end);
+}
 
 /** Typographic characters, by the plain one that a model may type instead. */
 const LOOKALIKES: Readonly<Record<string, string>> = {
@@ -41,8 +45,12 @@ export const squash = (text: string): string => foldTypography(text).replace(/\s
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-/** Makes control characters visible, so that foreign text cannot drive a terminal. Tabs and form feeds pass. */
-export const neutralise = (text: string): string =>
-  text.replace(/[\x00-\x08\x0a\x0b\x0d-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (char) =>
-    char < ' ' ? String.fromCharCode(0x2400 + char.charCodeAt(0)) : '\ufffd',
-  );
+const CONTROL = /[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+const symbolOf = (char: string): string => (char < ' ' ? String.fromCharCode(0x2400 + char.charCodeAt(0)) : '\ufffd');
+
+/** Makes control characters visible, so that foreign text cannot drive a terminal. Newlines, tabs and form feeds pass. */
+export const neutraliseLines = (text: string): string => text.replace(CONTROL, symbolOf);
+
+/** The same, for text that must stay on one line. */
+export const neutralise = (text: string): string => neutraliseLines(text).replaceAll('\n', symbolOf);

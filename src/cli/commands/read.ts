@@ -7,7 +7,7 @@ import { renderShown, type ShowOptions, toView } from '../../read/render.ts';
 import { openWorkspace } from '../../snapshot/workspace.ts';
 import { neutralise } from '../../text/strings.ts';
 import { defineCommand, oneOf, POLICY_FLAGS, wholeNumber } from '../command.ts';
-import { print, printError, toJson } from '../output.ts';
+import { jsonPieces, print, printError, printPieces } from '../output.ts';
 
 const SHOW_FLAGS = {
   scheme: { value: 'NAME', help: 'The anchor scheme: vis (the default) or rho' },
@@ -19,11 +19,9 @@ const schemeOf = (name: string | undefined): ShowOptions['scheme'] =>
   SCHEMES[oneOf('--scheme', name, ['vis', 'rho']) ?? 'vis'];
 
 function printReading({ files, refused, notes }: Reading, json: boolean | undefined, options: ShowOptions): void {
-  const views = json && {
-    files: files.map((file) => toView(file, options.scheme)),
-    ...(refused.length > 0 && { refused }),
-  };
-  print(views ? toJson(views) : files.map((file) => renderShown(file, options)).join('\n'));
+  const views = (): object[] => files.map((file) => toView(file, options.scheme));
+  if (json) printPieces(jsonPieces({ files: views(), ...(refused.length > 0 && { refused }) }));
+  else for (const [at, file] of files.entries()) print(`${at > 0 ? '\n' : ''}${renderShown(file, options)}`);
   for (const text of [...refused.map(({ path, code, message }) => `${path}: ${code}: ${message}`), ...notes])
     printError(`patchplan: ${neutralise(text)}\n`);
 }
