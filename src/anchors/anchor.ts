@@ -86,22 +86,29 @@ export function fits(lines: Lines, index: number, { hash, scheme, shown }: Ancho
   return hashAt(lines, index, scheme) === hash && (shown === undefined || agrees(shown, lines.text(index)));
 }
 
-const hashTables = perText(() => new Map<Scheme, number[][]>());
+const perScheme = <T>(compute: (lines: Lines, scheme: Scheme) => T): ((lines: Lines, scheme: Scheme) => T) => {
+  const [vis, rho] = [perText((lines) => compute(lines, VIS)), perText((lines) => compute(lines, RHO))];
+  return (lines, scheme) => (scheme === VIS ? vis : rho)(lines);
+};
 
-/** 0-based indices of the lines with a hash, in order. The text is hashed once, on first use. */
-export function linesWithHash(lines: Lines, hash: number, scheme: Scheme): readonly number[] {
-  let table = hashTables(lines).get(scheme);
-  if (!table) {
-    table = [];
-    for (let index = 0; index < lines.count; index++) {
-      const key = scheme.hash(lines.text(index));
-      table[key] ??= [];
-      table[key].push(index);
-    }
-    hashTables(lines).set(scheme, table);
-  }
-  return table[hash] ?? [];
-}
+/** Every line's hash. Only a stale anchor needs them all. */
+export const allHashes: (lines: Lines, scheme: Scheme) => Uint16Array = perScheme((lines, scheme) => {
+  const hashes = new Uint16Array(lines.count);
+  for (let index = 0; index < lines.count; index++) hashes[index] = hashAt(lines, index, scheme);
+  return hashes;
+});
+
+const hashTable = perScheme((lines, scheme) => {
+  const table = new Map<number, number[]>();
+  allHashes(lines, scheme).forEach((hash, index) => {
+    table.get(hash)?.push(index) ?? table.set(hash, [index]);
+  });
+  return table;
+});
+
+/** 0-based indices of the lines with a hash, in order. */
+export const linesWithHash = (lines: Lines, hash: number, scheme: Scheme): readonly number[] =>
+  hashTable(lines, scheme).get(hash) ?? [];
 
 /** 0-based indices of the lines whose hash is `hash`, given in hex. */
 export const findHash = (content: string | Uint8Array | Lines, hash: string): number[] => [

@@ -1,7 +1,7 @@
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import { asLines, type Lines } from '../text/lines.ts';
 import { plural } from '../text/strings.ts';
-import { type Anchor, anchorAt, fits, formatAnchor, linesWithHash, parseAnchor } from './anchor.ts';
+import { type Anchor, allHashes, anchorAt, fits, formatAnchor, linesWithHash, parseAnchor } from './anchor.ts';
 import { excerpt } from './render.ts';
 
 /** How many lines an anchor may have moved and still be followed. */
@@ -47,7 +47,11 @@ export const fitsAt = (lines: Lines, { from, to }: AnchorRange, shift: number): 
 /** The shifts within the window at which both ends fit. */
 export function nearShifts(lines: Lines, range: AnchorRange): number[] {
   const shifts: number[] = [];
-  for (let shift = -DRIFT_WINDOW; shift <= DRIFT_WINDOW; shift++) if (fitsAt(lines, range, shift)) shifts.push(shift);
+  const { line, hash, scheme } = range.from;
+  const hashes = allHashes(lines, scheme);
+  for (let shift = Math.max(-DRIFT_WINDOW, 1 - line); shift <= DRIFT_WINDOW && line + shift <= lines.count; shift++) {
+    if (hashes[line - 1 + shift] === hash && fitsAt(lines, range, shift)) shifts.push(shift);
+  }
   return shifts;
 }
 

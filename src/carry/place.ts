@@ -6,7 +6,7 @@ import { isExact, rangeOf } from '../resolve/anchored.ts';
 import { type ResolveOptions, resolveEdits } from '../resolve/resolve.ts';
 import { splice } from '../splice/splice.ts';
 import { blobId, hashNameOf, shortId } from '../text/blob-id.ts';
-import { refuseNonText, sameText } from '../text/bytes.ts';
+import { isText, sameText } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
 import { carry } from './carry.ts';
 import { couldBeRerun, refuseRepeat, refuseRepeats } from './repeats.ts';
@@ -54,7 +54,7 @@ function fitting(
 ): Placement[] {
   return versions.flatMap((version) => {
     const lines = new Lines(version.bytes);
-    if (refuseNonText(version.bytes) || !anchorsAreExact(lines, edits)) return [];
+    if (!isText(version.bytes) || !anchorsAreExact(lines, edits)) return [];
     const placement = placeFrom(version, today, edits, options, lines);
     return [...placement.refusals.values()].some(({ code }) => code === 'no-match') ? [] : [placement];
   });

@@ -1,3 +1,5 @@
+import { isText, isUtf16 } from '../text/bytes.ts';
+
 /** Refusals that depend only on the plan and the files. Each has a replay case under fixtures/. */
 export const PLAN_REFUSALS = [
   'anchor-malformed',
@@ -67,3 +69,14 @@ export interface Refusal {
 }
 
 export const isRefusal = (value: object): value is Refusal => 'code' in value;
+
+/** Why a file cannot be read or edited as lines, if it cannot. */
+export function refuseNonText(bytes: Buffer): Refusal | undefined {
+  if (isText(bytes)) return undefined;
+  if (isUtf16(bytes)) return { code: 'encoding', message: 'The file is UTF-16. Convert it to UTF-8 first.' };
+  return {
+    code: 'binary-file',
+    message:
+      'The file is binary, or UTF-16 with no byte order mark: it holds NUL bytes. It can only be moved or deleted.',
+  };
+}

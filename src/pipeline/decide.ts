@@ -2,13 +2,13 @@ import { NEEDS_HISTORY, type PlaceOptions, placeFrom, placeInferred } from '../c
 import type { Batch } from '../model/batch.ts';
 import { type Outcome, type Placement, rejected } from '../model/outcome.ts';
 import { isAnchored } from '../model/plan.ts';
-import type { RefusalCode } from '../model/refusal.ts';
+import { type RefusalCode, refuseNonText } from '../model/refusal.ts';
 import { type Evidence, type FileState, LINK, type Version } from '../model/versions.ts';
 import { checkGutters, refuseEncoding, refusePlaceholder } from '../resolve/guards.ts';
 import { resolveEdits } from '../resolve/resolve.ts';
 import { splice } from '../splice/splice.ts';
 import { refuseBrokenSyntax } from '../splice/syntax.ts';
-import { refuseNonText, sameText } from '../text/bytes.ts';
+import { sameText } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
 import { withEol } from '../text/strings.ts';
 

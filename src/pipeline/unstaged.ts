@@ -3,7 +3,7 @@ import type { Batch } from '../model/batch.ts';
 import { type Outcome, rejected } from '../model/outcome.ts';
 import type { FileState } from '../model/versions.ts';
 import { splice } from '../splice/splice.ts';
-import { refuseNonText } from '../text/bytes.ts';
+import { isText } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
 
 const COLLIDES = 'The edit collides with unstaged work in this file. Stage that work, or put it aside, and try again.';
@@ -17,7 +17,7 @@ export function carryToWork(batch: Batch, outcome: Outcome, work: FileState | un
   if (!work) return collision;
   const mode = batch.executable === undefined ? work.mode : after!.mode;
   if (!lines || !placement) return { ...outcome, after: { bytes: work.bytes, mode } };
-  if (refuseNonText(work.bytes)) return collision;
+  if (!isText(work.bytes)) return collision;
   const today = new Lines(work.bytes);
   const carried = carry(lines, today, placement.spans);
   for (const refusal of carried.refusals.values()) refusal.message = COLLIDES;

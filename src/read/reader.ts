@@ -3,7 +3,7 @@ import { isAbsolute, posix, sep } from 'node:path';
 import type { Row } from '../anchors/render.ts';
 import { type Entry, treeEntries } from '../git/listings.ts';
 import { asFault } from '../model/errors.ts';
-import { isRefusal, type Refusal } from '../model/refusal.ts';
+import { isRefusal, type Refusal, refuseNonText } from '../model/refusal.ts';
 import { readState } from '../snapshot/files.ts';
 import { Images } from '../snapshot/images.ts';
 import { insideRoot, type Target } from '../snapshot/paths.ts';
@@ -11,7 +11,6 @@ import { type PolicyOptions, policyOf, type Standing, standingsOf } from '../sna
 import type { Workspace } from '../snapshot/workspace.ts';
 import { noteShown } from '../store/shown.ts';
 import { blobId, convertedId } from '../text/blob-id.ts';
-import { refuseNonText } from '../text/bytes.ts';
 
 export interface ReadOptions extends PolicyOptions {
   /** The folder that relative paths start from. By default, the root. */

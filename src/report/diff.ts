@@ -3,7 +3,7 @@ import { deflateSync } from 'node:zlib';
 import type { Span } from '../model/span.ts';
 import { type FileState, gitMode } from '../model/versions.ts';
 import { splicedStarts } from '../splice/splice.ts';
-import { refuseNonText } from '../text/bytes.ts';
+import { isText } from '../text/bytes.ts';
 import { sharedRuns } from '../text/common.ts';
 import { Lines } from '../text/lines.ts';
 
@@ -136,7 +136,7 @@ export function unifiedDiff(before: Side | undefined, after: Side | undefined, s
   const none = '0'.repeat((before ?? after)!.id.length);
   header += `index ${before?.id ?? none}..${after?.id ?? none}${oldMode === newMode ? ` ${newMode}` : ''}\n`;
   const binary = (): string => header + binaryPatch(after?.bytes ?? Buffer.alloc(0));
-  if ([before, after].some((side) => side && refuseNonText(side.bytes))) return binary();
+  if ([before, after].some((side) => side && !isText(side.bytes))) return binary();
   const [oldLines, newLines] = [before, after].map((side) =>
     side ? (side.lines ?? new Lines(side.bytes)) : NOTHING,
   ) as [Lines, Lines];

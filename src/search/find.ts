@@ -20,6 +20,7 @@ export interface Choice {
 }
 
 const MOST_SHOWN = 10;
+const MOST_PIECES = 6;
 
 /** The matches of the first pass that has any, going no further than the `loosest`. */
 export function firstPass(
@@ -53,23 +54,27 @@ export function findAtEnd(lines: Lines, needle: Needle): Found | undefined {
 /** The line at which the search comes closest to the file. It is only ever shown, never edited. */
 function nearestLine(lines: Lines, needle: Needle): number | undefined {
   const { finder, origin } = lfView(lines);
-  const sample = needle.lines.slice(0, 12).map((line) => toRaw(line.trim()));
   const votes = new Map<number, number>();
-  const vote = (piece: string, at: number): void => {
-    const places = new Set<number>();
-    let seen = 0;
-    for (const offset of finder.offsets(piece)) {
-      places.add(Math.max(0, lines.indexAt(origin(offset)) - at));
-      if (++seen === 50) break;
+  /** Lets the longest few pieces vote for the places where the search would start. Returns whether one was found just once. */
+  const poll = (pieces: [piece: string, at: number][]): boolean => {
+    let isSure = false;
+    for (const [piece, at] of pieces.sort((a, b) => b[0].length - a[0].length).slice(0, MOST_PIECES)) {
+      const places: number[] = [];
+      for (const offset of finder.offsets(piece))
+        if (places.push(Math.max(0, lines.indexAt(origin(offset)) - at)) === MOST_SHOWN) break;
+      for (const place of places) votes.set(place, (votes.get(place) ?? 0) + piece.length / Math.sqrt(places.length));
+      isSure ||= places.length === 1;
     }
-    for (const place of places) votes.set(place, (votes.get(place) ?? 0) + piece.length / Math.sqrt(places.size));
+    return isSure;
   };
-  sample.forEach((line, at) => {
-    // Pieces under four bytes would each cost a scan of a large file.
-    const words = line.match(lines.count > 2000 ? /\w{4,}/g : /\w{2,}/g) ?? [];
-    for (const piece of new Set([line, ...words.slice(0, 6)]))
-      if (piece.length > 3 || words.includes(piece as never)) vote(piece, at);
-  });
+  // Pieces under four bytes would each cost a scan of a large file.
+  const shortest = lines.raw.length > 2 ** 17 ? 4 : 2;
+  const sample = needle.lines.slice(0, 12).map((line) => toRaw(line.trim()));
+  const piecesOf = (split: (line: string) => string[]): [string, number][] =>
+    sample.flatMap((line, at) =>
+      split(line).flatMap((piece): [string, number][] => (piece.length < shortest ? [] : [[piece, at]])),
+    );
+  if (!poll(piecesOf((line) => [line]))) poll(piecesOf((line) => [...new Set(line.slice(0, 400).split(/\W+/))]));
   let best: [number, number] | undefined;
   for (const entry of votes) if (!best || entry[1] > best[1]) best = entry;
   return best?.[0];

@@ -1,7 +1,7 @@
 const GRAM = 4;
 /** Building the index costs about as much as this many scans. */
-const SCANS_BEFORE_INDEX = 24;
-const SMALLEST_INDEXED = 2 ** 15;
+const SCANS_BEFORE_INDEX = 16;
+const SMALLEST_INDEXED = 2 ** 12;
 
 interface Rarest {
   offset: number;

@@ -50,6 +50,8 @@ export class Lines {
   /** False when the final newline in `raw` was supplied. */
   readonly terminated: boolean;
   readonly encoding: 'ascii' | 'utf8' | 'legacy';
+  /** What `perText` has computed. A WeakMap would keep every text alive until a full collection. */
+  derived: Map<unknown, unknown> | undefined;
   private readonly starts: Int32Array;
 
   constructor(content: string | Uint8Array) {
@@ -112,10 +114,10 @@ export const asLines = (content: string | Uint8Array | Lines): Lines =>
   content instanceof Lines ? content : new Lines(content);
 
 /** Computes something about a text once, for as long as the text lives. */
-export function perText<T>(compute: (lines: Lines) => T): (lines: Lines) => T {
-  const cache = new WeakMap<Lines, T>();
-  return (lines) => {
-    if (!cache.has(lines)) cache.set(lines, compute(lines));
-    return cache.get(lines) as T;
+export const perText =
+  <T>(compute: (lines: Lines) => T): ((lines: Lines) => T) =>
+  (lines) => {
+    lines.derived ??= new Map();
+    if (!lines.derived.has(compute)) lines.derived.set(compute, compute(lines));
+    return lines.derived.get(compute) as T;
   };
-}
