@@ -96,7 +96,7 @@ writeFileSync('dist/bin/main.js', source);
 setFlagsFromString('--no-lazy');
 const script = new Script(source);
 setFlagsFromString('--lazy');
-writeFileSync('dist/bin/main.cache', script.createCachedData());
+writeFileSync(`dist/bin/main-${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
 
 // Bundled code travels with its licences.
 const packages = results.flatMap(({ metafile }) =>

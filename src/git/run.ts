@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { resolve as resolvePath } from 'node:path';
+import type { Readable } from 'node:stream';
 import { Fault } from '../model/errors.ts';
 
 export interface GitOptions {
-  input?: string | Buffer | undefined;
+  input?: string | Buffer | Readable | undefined;
   env?: NodeJS.ProcessEnv | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -68,6 +69,7 @@ export function tryGit(
       });
     });
     if (input === undefined) child.stdin.destroy();
+    else if (typeof input === 'object' && 'pipe' in input) input.pipe(child.stdin);
     else child.stdin.end(input);
   });
 }

@@ -1,21 +1,16 @@
 import { join } from 'node:path';
-import { makeCommits } from '../commit/commit.ts';
-import { divide, type Work } from '../commit/divide.ts';
-import type { IndexView } from '../commit/index-view.ts';
-import { type Entry, indexEntries, stagedPaths } from '../git/listings.ts';
-import { headOf, indexFileOf } from '../git/repository.ts';
-import { setEntries, stageFiles, writeBlob } from '../git/staging.ts';
+import type { Work } from '../commit/divide.ts';
 import { asFault, Fault } from '../model/errors.ts';
 import type { Refusal } from '../model/refusal.ts';
-import { gitMode, LINK } from '../model/versions.ts';
 import { withdraw } from '../report/report.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
-import { type IndexChange, readRun } from '../store/journal.ts';
+import { readRun } from '../store/journal.ts';
 import { uncommittedPart } from '../write/recover.ts';
 import { restore } from '../write/restore.ts';
 import type { Session } from '../write/session.ts';
 import { Transaction, type Write } from '../write/transaction.ts';
 import { chainOf } from './chains.ts';
+import { Indexing, otherHead } from './indexing.ts';
 import type { ApplyOptions } from './options.ts';
 import type { Survey } from './survey.ts';
 import { type File, hasChanged, type Slot } from './tree.ts';
@@ -28,9 +23,7 @@ const CHANGED: Refusal = {
 const NOT_ROLLED_BACK =
   'Some files were changed or committed after they were written, or their old content cannot be read.';
 
-type Ground = Pick<Survey, 'head' | 'index'>;
-
-const plainEntry = (entry: Entry | undefined): Entry | undefined => entry && { id: entry.id, mode: entry.mode };
+type Ground = Pick<Survey, 'head' | 'index' | 'items'>;
 
 /** Brings what a run has decided to the disk, the index and a commit, or takes it all back. */
 export class Landing {
@@ -39,6 +32,9 @@ export class Landing {
   private readonly ground: Ground;
   private readonly options: ApplyOptions;
   private readonly transaction: Transaction;
+  private readonly indexing: Indexing | undefined;
+  /** How many of the written files git has been told of. */
+  private indexed = 0;
   /** Each bundle's paths, in order, for the index and for commits. */
   private readonly groups = new Set<string[]>();
   private readonly adopted = new Set<string>();
@@ -55,6 +51,7 @@ export class Landing {
     this.options = options;
     const atomic = Boolean(options.allOrNothing || options.check || ground.index);
     this.transaction = new Transaction(workspace, { atomic }, Boolean(options.allOrNothing));
+    this.indexing = ground.index && new Indexing(ground.index, ground.head, this.transaction, ground.items.length);
   }
 
   /** Whether all-or-nothing has come to nothing. */
@@ -112,6 +109,11 @@ export class Landing {
       this.transaction.flush();
       flushed = true;
     }
+    // A check must see the index as it was, and may yet change the files.
+    if (flushed && this.options.commit && !this.options.check) {
+      this.indexing?.add(this.transaction.written.slice(this.indexed));
+      this.indexed = this.transaction.written.length;
+    }
     return flushed;
   }
 
@@ -120,32 +122,14 @@ export class Landing {
   }
 
   /** Updates the index, and makes any commits. Returns their ids. */
-  async record({ plans, files, removed }: Omit<Work, 'groups'>): Promise<string[]> {
-    const { index, head } = this.ground;
-    if (!index || !this.hasWork) return [];
-    const { repository } = index;
-    const paths = [...new Set([...this.groups].flat())];
-    if (this.options.staged) {
-      await this.stage(index, paths);
-      return [];
-    }
-    this.noteIndex(index, paths);
-    // The user may have staged more while a long check ran.
-    const staged = new Set([...(this.options.check ? await stagedPaths(repository) : index.staged), ...paths]);
-    const lookup = headOf(repository);
-    lookup.catch(() => {});
-    await stageFiles(repository, paths);
-    // A plan that was never committed leaves the inbox with nothing for a commit to show.
-    for (const path of removed) if (!head.has(path)) staged.delete(path);
-    const groups = [...this.groups].map((group) => group.filter((path) => staged.has(path)));
-    const work = { groups, removed: removed.filter((path) => staged.has(path)), plans, files };
-    return makeCommits(repository, divide(work, this.options.commit === 'each', this.options.message), {
-      head: await lookup,
-      staged,
-      messageFile: join(this.workspace.stateDir, 'message'),
-      env: this.session.env,
-      signal: this.options.signal,
-    });
+  async record(work: Omit<Work, 'groups'>): Promise<string[]> {
+    if (!this.indexing || !this.hasWork) return [];
+    const groups = [...this.groups];
+    const messageFile = join(this.workspace.stateDir, 'message');
+    if (this.options.commit)
+      return this.indexing.commit({ ...work, groups }, this.options, messageFile, this.session.env);
+    await this.indexing.stage([...new Set(groups.flat())], this.indexOnly);
+    return [];
   }
 
   finish(commit: string | undefined): void {
@@ -155,7 +139,9 @@ export class Landing {
   /** Takes everything back. Returns the paths that it could not, and why. */
   async rollBack(): Promise<{ kept: Set<string>; fault?: Fault | undefined }> {
     await this.transaction.stop();
-    const { journal, written } = this.transaction;
+    await this.indexing?.stop();
+    const { journal } = this.transaction;
+    const written = new Set(this.transaction.written);
     const kept = new Set(written);
     if (!journal) return { kept };
     try {
@@ -169,38 +155,6 @@ export class Landing {
     }
   }
 
-  private async stage(index: IndexView, paths: readonly string[]): Promise<void> {
-    const { repository } = index;
-    const entries = new Map<string, Entry | undefined>();
-    for (const path of paths.filter((name) => this.indexOnly.has(name))) {
-      const file = this.indexOnly.get(path);
-      const id = file && (await writeBlob(repository, file.bytes, file.mode === LINK ? undefined : path));
-      entries.set(path, file && { id: id!, mode: gitMode(file.mode) });
-    }
-    this.noteIndex(index, paths, (path) => (entries.has(path) ? (entries.get(path) ?? null) : undefined));
-    await stageFiles(
-      repository,
-      paths.filter((path) => !entries.has(path)),
-    );
-    await setEntries(repository, [...entries]);
-    const now = await indexEntries(repository, paths);
-    this.noteIndex(index, paths, (path) => plainEntry(now.get(path)) ?? null);
-  }
-
-  private noteIndex(index: IndexView, paths: readonly string[], after?: (path: string) => IndexChange['after']): void {
-    const changes = paths.map((path): IndexChange => {
-      const before = plainEntry(index.entries.get(path));
-      return { path, before, after: after?.(path), head: this.otherHead(path, before) };
-    });
-    this.transaction.record({ index: changes, indexFile: indexFileOf(index.repository) });
-  }
-
-  /** HEAD's blob for a path, as the journal notes it. */
-  private otherHead(path: string, before: { id: string } | undefined): string | null | undefined {
-    const id = this.ground.head.get(path)?.id;
-    return id === before?.id ? undefined : (id ?? null);
-  }
-
   private async writeOf({ path, work: { original, current }, stamp, weight }: Slot): Promise<Write> {
     const before =
       original &&
@@ -210,7 +164,7 @@ export class Landing {
         this.ground.head.get(path)?.id,
       ));
     const after = current && { id: current.id, mode: current.mode };
-    return { path, before, after, head: this.otherHead(path, before), state: current, stamp, weight };
+    return { path, before, after, head: otherHead(this.ground.head.get(path), before), state: current, stamp, weight };
   }
 
   /** A staged blob that no commit holds is lost to `git gc` once the index lets go of it. */

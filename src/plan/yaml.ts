@@ -124,10 +124,9 @@ class Converter {
       return this.flag(node, `YAML would join the lines of \`${key}\` with spaces; write them in a |2 block`);
     }
     if (node.type !== 'PLAIN') return value;
-    if (
-      (TEXT.has(key) || key === 'message') &&
-      /^[ \t]*#/.test(this.text.slice(node.range![1], node.range![1] + 200))
-    ) {
+    // After a message a comment is likely meant as one, but "Fix #12" is not.
+    const comment = TEXT.has(key) ? /^[ \t]*#/ : key === 'message' ? /^ #\S/ : undefined;
+    if (comment?.test(this.text.slice(node.range![1], node.range![1] + 200))) {
       return this.flag(node, `YAML would cut \`${key}\` short at the #; ${AS_TYPED}`);
     }
     if (/^(?:|~|null|Null|NULL)$/.test(value)) return null;

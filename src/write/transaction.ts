@@ -26,8 +26,8 @@ const GROUPS_AT_ONCE = 48;
 export class Transaction {
   /** The journal's file, once anything has been recorded. */
   journal: string | undefined;
-  /** The paths that have been changed so far. */
-  readonly written = new Set<string>();
+  /** The paths that have been changed so far, in that order. */
+  readonly written: string[] = [];
   private readonly root: string;
   private readonly journals: Journals;
   private readonly header: JournalRecord & { id: string };
@@ -143,7 +143,7 @@ export class Transaction {
       ) {
         for (current of writes) {
           await swapIn(current.temp, `${this.root}/${current.path}`);
-          this.written.add(current.path);
+          this.written.push(current.path);
         }
         return;
       }

@@ -1,6 +1,7 @@
 // Whole-process time beside the rivals, on the same edits in each tool's own format. Every result is checked.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { CACHE, commitFiles, git, initRepo, splice, toText } from './corpus.mjs';
 import { codexHunks, codexPatch, unifiedDiff } from './formats.mjs';
 import { codex, median, NODE, PATCHPLAN, printHeader, printRow, reset, save, sh } from './tools.mjs';
@@ -26,7 +27,7 @@ const WORKLOADS = {
     rivals: ['git apply'],
   },
 };
-const TOOLS = ['patchplan', 'git apply', 'GNU patch', 'Codex', 'node -e 0'];
+const TOOLS = ['patchplan', 'git apply', 'GNU patch', 'Codex', 'node -e 0', 'Floor'];
 
 const sloppyHunks = (lines, hunks) =>
   hunks
@@ -55,6 +56,7 @@ function scriptsFor(repo, files, { commit, sloppy }) {
     'GNU patch': `patch -p1 -s < ${diff}`,
     Codex: `${codex()} < ${envelope}`,
     'node -e 0': `${NODE} -e 0`,
+    Floor: `${NODE} "${fileURLToPath(new URL('floor.cjs', import.meta.url))}" ${savePlan()}${commit ? ' --commit' : ''}`,
   };
 }
 
@@ -71,7 +73,7 @@ export function speed(corpus, { runs, only }) {
     commitFiles(repo, [...files.map(({ path, lines }) => [path, toText(lines)]), ...padding]);
     const start = git(repo, 'rev-parse', 'HEAD').trim();
     const scripts = scriptsFor(repo, files, workload);
-    const times = Object.fromEntries(['patchplan', ...workload.rivals].map((tool) => [tool, []]));
+    const times = Object.fromEntries(['patchplan', ...workload.rivals, 'Floor'].map((tool) => [tool, []]));
     for (let run = 0; run < runs; run++) {
       for (const tool of Object.keys(times)) {
         reset(repo, start);

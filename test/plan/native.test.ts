@@ -28,6 +28,12 @@ describe('YAML does not change the text', () => {
     },
   );
 
+  test('a message may have a comment after it, but is not cut at a number sign', () => {
+    const files = '\nfiles: [{ path: a, write: x }]';
+    expect(readPlan(`message: Retry # why${files}`).message).toBe('Retry');
+    expect(problemsOf(`message: Fix #12${files}`)[0]).toContain('cut `message` short');
+  });
+
   test('a base and an anchor of digits stay text', () => {
     const plan = readPlan(
       'base: 1234567\nfiles:\n  - { path: 10, base: 0012345, edits: [{ from: 12:100, replace: 5 }] }\n',

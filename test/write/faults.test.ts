@@ -14,7 +14,7 @@ import {
   undo,
   verdicts,
 } from '../git/support.ts';
-import { isWindows, Sandbox } from '../support/sandbox.ts';
+import { isWindows, repo, Sandbox } from '../support/sandbox.ts';
 
 const PLAN = planOf(shout('a.txt'), { ...shout('b.txt'), move: 'new/b.txt' }, { path: 'c.txt', delete: true });
 const OLD = { 'a.txt': TEXT, 'b.txt': TEXT, 'c.txt': TEXT };
@@ -193,4 +193,18 @@ test('an unreadable file is refused, and the others are applied', () => {
     inject({ match: 'openSync .*a\\.txt', at: 1, error: 'EACCES' }),
   );
   expect([result.status, verdicts(result)]).toEqual([1, ['file-unreadable', 'applied']]);
+});
+
+test('a large commit, which git stores while it is being written, is whole or rolled back', () => {
+  const names = Array.from({ length: 300 }, (_, n) => `${n}.txt`);
+  const box = repo({
+    '.gitattributes': '*.txt text eol=crlf\n',
+    ...Object.fromEntries(names.map((name) => [name, `${name}\n${TEXT}`.replaceAll('\n', '\r\n')])),
+  });
+  const args = ['apply', box.plan(planOf(...names.map((name) => shout(name)))), '--commit'];
+  const failed = json(box, args, inject({ match: '^openSync .*tmp$', at: 290, error: 'ENOSPC' }));
+  expect([failed.status, failed.report.counts.applied, statusOf(box)]).toEqual([3, 0, []]);
+  expect([json(box, args).report.counts.applied, statusOf(box)]).toEqual([300, []]);
+  expect(box.git('cat-file', 'blob', 'HEAD:7.txt')).toBe(`7.txt\n${loud(TEXT, 'three')}`.trimEnd());
+  expectSound(box);
 });
