@@ -12,7 +12,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 /** The functions that the source uses from each library that most runs do without. esbuild fails if one is missing here. */
 const LAZY = {
-  yaml: ['isAlias', 'isMap', 'isScalar', 'isSeq', 'parseAllDocuments'],
+  yaml: ['isAlias', 'isMap', 'isScalar', 'isSeq', 'Composer', 'Lexer', 'Parser'],
   'isomorphic-git': ['expandOid', 'init', 'listRefs', 'readBlob', 'resolveRef', 'writeObject', 'writeRef'],
   diff: ['diffArrays'],
   picomatch: ['default'],
@@ -33,7 +33,10 @@ const lazy = {
       contents: [
         'let library;',
         ...LAZY[path].map(
-          (name) => `function _${name}(...args) { return (library ??= require('${chunkOf(path)}')).${name}(...args); }
+          (name) => `function _${name}(...args) {
+              library ??= require('${chunkOf(path)}');
+              return new.target ? new library.${name}(...args) : library.${name}(...args);
+            }
             export { _${name} as ${name} };`,
         ),
       ].join('\n'),

@@ -1,8 +1,8 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import { PlanError, type Problem } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
+import { positionsIn } from '../text/positions.ts';
 import type { Parsed } from './native.ts';
-import { positionsIn } from './positions.ts';
 import type { Path } from './problems.ts';
 
 const CUT_OFF = 'the plan ends too soon, so it seems to be cut off; send it whole';

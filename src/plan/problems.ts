@@ -11,6 +11,7 @@ export interface Flaw {
 }
 
 const RHO_KEYS = ['anchor', 'start_anchor', 'end_anchor', 'new_text', 'old_text', 'text', 'all'];
+const EDIT_SHAPES = '`from` and `search` go with `replace`, and `after` and `before` with `insert`';
 const FILE_KEYS = Object.keys(planSchema.entries.files.item.entries);
 
 /** What other tools call our keys. */
@@ -40,11 +41,12 @@ const keysAt = (depth: number): readonly string[] =>
 
 function unknownKey(key: string, depth: number): string {
   const keys = keysAt(depth);
-  if (keys.includes(key)) return `\`${key}\` does not belong in this kind of edit`;
+  if (depth === 5 && key === 'delete') return 'an edit has no `delete`; to remove lines, write `replace: ""`';
+  if (keys.includes(key)) return `\`${key}\` does not belong in this kind of edit; ${EDIT_SHAPES}`;
   const short = key.slice(0, 40);
   const nearest = Object.hasOwn(SYNONYMS, key) && keys.includes(SYNONYMS[key]!) ? SYNONYMS[key]! : closest(short, keys);
   const near = nearest === SYNONYMS[key] || distance(short, nearest) <= Math.max(2, short.length / 2);
-  return `unknown key \`${short}\`; ${near ? `did you mean \`${nearest}\`?` : `the keys here are ${keys.join(', ')}`}`;
+  return `unknown key \`${short}\`; ${near ? `did you mean \`${nearest}\`?` : depth === 5 ? EDIT_SHAPES : `the keys here are ${keys.join(', ')}`}`;
 }
 
 const EXPECTED: Record<string, string> = {

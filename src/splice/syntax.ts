@@ -1,7 +1,7 @@
-import { parseAllDocuments } from 'yaml';
 import { LIMITS } from '../model/limits.ts';
 import type { Refusal } from '../model/refusal.ts';
-import { findDuplicateKey } from '../text/yaml.ts';
+import { positionsIn } from '../text/positions.ts';
+import { findDuplicateKey, parseDocuments } from '../text/yaml.ts';
 
 function jsonError(text: string): string | undefined {
   try {
@@ -13,10 +13,10 @@ function jsonError(text: string): string | undefined {
 }
 
 function yamlError(text: string): string | undefined {
-  if (text.length > LIMITS.yamlBytes) return undefined;
-  for (const document of parseAllDocuments(text, { uniqueKeys: false })) {
-    const message = document.errors[0]?.message.split('\n')[0]?.replace(/:$/, '');
-    if (message) return message;
+  const documents = text.length > LIMITS.yamlBytes ? undefined : parseDocuments(text, LIMITS);
+  for (const document of Array.isArray(documents) ? documents : []) {
+    const [error] = document.errors;
+    if (error) return `${error.message}, at line ${positionsIn(text)(error.pos[0]).line}`;
     const key = findDuplicateKey(document.contents);
     if (key !== undefined) return `the key ${JSON.stringify(key)} appears twice`;
   }

@@ -58,12 +58,17 @@ describe('YAML does not change the text', () => {
     ['! ready', 'leading !'],
     ['a: b', 'holds ": "'],
     ['@Override', 'reserves'],
+    ['"use strict";', 'single quotes'],
+    ['* item', 'leading \\*'],
+    ['|', 'is empty'],
+    ['|\n    a()\n  #endif', 'as a comment'],
+    ['>\n  const result = await fetchAll(url); // retried by the caller\n  go();', 'join the lines'],
     ['"C:\\dir"', 'backslash'],
     ['one()\n  two()', 'join the lines'],
     ['"one()\n  two()"', 'join the lines'],
     ['>\n  one()\n  two()', 'join the lines'],
   ])('%j is an error', (value, message) => {
-    expect(problemsOf(withEdit(`search: x\nreplace: ${value}`))[0]).toMatch(new RegExp(`^[56]:\\d+ .*(${message})`));
+    expect(problemsOf(withEdit(`search: x\nreplace: ${value}`))[0]).toMatch(new RegExp(`^[5-7]:\\d+ .*(${message})`));
   });
 
   test('whatever a YAML writer folds or quotes is taken as YAML means it', () => {
@@ -95,6 +100,9 @@ describe('a block scalar', () => {
     `after: ${anchorOf(text, 1)}\ninsert: |-\n      two()`,
     `after: ${anchorOf(text, 2)}\ninsert: |\n      two()`,
     'search: one()\nreplace: |-\n  one()\n  two()',
+    'search: one()\nreplace: |-\n  if a:\n      one()',
+    'search: "    one()\\n"\nreplace: |\n  two()',
+    `from: ${anchorOf(text, 2)}\nreplace:     two()`,
   ])('that would lose its depth is refused: %j', (edit) => {
     expect(apply(edit)).toBe('indent-lost');
   });
@@ -111,6 +119,24 @@ describe('a block scalar', () => {
     expect(apply('search: one()\nreplace: |-\n  one()\n  two()', 'indent: match\n')).toBe(
       text.replace('one()', 'one()\n    two()'),
     );
+  });
+
+  test('wraps a statement with indent: match', () => {
+    expect(apply('search: one()\nindent: match\nreplace: |-\n  if a:\n      one()')).toBe(
+      text.replace('one()', 'if a:\n        one()'),
+    );
+  });
+
+  test('gets a note where its final newline adds a line break', () => {
+    expect(applyToText(text, withEdit('search: one()\nreplace: |\n  two()')).edits[0].note).toContain('|-');
+  });
+
+  test('keeps its tabs', () => {
+    expect(apply(`from: ${anchorOf(text, 5)}\nreplace: |\n  \ttwo()`)).toBe(text.replace('pass', 'two()'));
+  });
+
+  test('may hold what looks like a deep nest', () => {
+    expect(textOf(`|-\n  ${'['.repeat(2000)}`)).toHaveLength(2000);
   });
 
   test('goes in column 0 where that is the depth', () => {
@@ -143,6 +169,13 @@ test.each([
   ['{"files": [{"path": "a", "base": "HEAD", "delete": true}]}', /blob id/],
   [`{"files": ${'['.repeat(100_000)}`, /nested more than 64/],
   [`files: ${'['.repeat(100_000)}`, /nested more than 64/],
+  [`files:\n${' [\n'.repeat(100_000)}`, /nested more than 64/],
+  [
+    `files:\n${Array.from({ length: 3000 }, (_, n) => `${' '.repeat(n + 1)}a:\n`).join('')}b: 1\n`,
+    /nested more than 64/,
+  ],
+  ['files: [{ path: a, edits: [{ search: x, replace: f(a, b) }] }]', /a comma ends the text/],
+  ['files:\r  - path: a\r    write: x\r', /CR alone/],
   ['files:\n\t- path: a\n', /^2:1 .*tabs/],
   ['files:\n  - path: a\n    write: x\n    path: b\n', /^4:5 the key `path` appears twice/],
   ['files: [{ path: a, write: x }]\n---\nfiles: [{ path: b, write: x }]\n', /^3:1 a second YAML document/],

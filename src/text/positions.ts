@@ -1,6 +1,6 @@
-import { lineIndexAt, lineStarts } from '../text/lines.ts';
+import { lineIndexAt, lineStarts } from './lines.ts';
 
-/** Turns offsets in a plan's text into 1-based lines and columns. */
+/** Turns offsets in a text into 1-based lines and columns. */
 export function positionsIn(text: string): (offset: number) => { line: number; column: number } {
   let starts: Int32Array | undefined;
   return (offset) => {
