@@ -11,7 +11,7 @@ export interface Anchor {
   shown: string | undefined;
 }
 
-const ANCHOR = /^(["'`]*)\s*(\d{1,9}) *: *([\da-fA-F]{2,3})["'`]*(?:[ \t]*[│|]([^\n]*)| {2}[^\n]*)?$/;
+const ANCHOR = /^(["'`]*)\s*(\d{1,9}) *: *([\da-fA-F]{2,3})["'`]*(?:(?:[ \t]*[│|]| {2})([^\n]*))?$/;
 
 export const formatHash = (hash: number, scheme: Scheme): string => hash.toString(16).padStart(scheme.digits, '0');
 

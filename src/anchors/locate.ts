@@ -115,9 +115,12 @@ function refuseLost(lines: Lines, { from, to }: AnchorRange): Refusal {
     const where = found.length === 1 ? `line ${found[0]! + 1}` : 'several lines';
     return {
       code: 'anchor-misplaced',
-      message: `${name} now fits only ${where}, more than ${DRIFT_WINDOW} lines away. If that is the place, use its anchor.`,
+      message: `${name} now fits only ${where}, more than ${DRIFT_WINDOW} lines away, and line ${lost.line} is now ${anchorAt(lines, lost.line - 1, scheme)}. Use the anchor of the one that you mean.`,
       anchors: found.map((index) => anchorAt(lines, index, scheme)),
-      lines: found.flatMap((index) => excerpt(lines, index, index, scheme, found.length === 1 ? 2 : 0)),
+      // The hash may only have been mistyped, so the stated line is shown too.
+      lines: [lost.line - 1, ...found].flatMap((index) =>
+        excerpt(lines, index, index, scheme, found.length === 1 ? 1 : 0),
+      ),
     };
   }
   const now = anchorAt(lines, lost.line - 1, scheme);

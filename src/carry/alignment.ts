@@ -1,5 +1,6 @@
 import { type Lines, lineIndexAt } from '../text/lines.ts';
 import { Distances } from './distances.ts';
+import { longestRising, onlyPlaces } from './uniques.ts';
 
 /** Lines `a` up to `aEnd` of the old text, and `b` up to `bEnd` of the new, which are aligned by themselves. */
 interface Gap {
@@ -30,26 +31,6 @@ const MOST_DIFFERENCES = 2000;
 const SLACK = 2;
 const MOST_PLACES = 16;
 
-/** The indices of a longest rising run of values. */
-function longestRising(values: readonly number[]): number[] {
-  const tails: number[] = [];
-  const links = new Int32Array(values.length);
-  values.forEach((value, index) => {
-    let [low, high] = [0, tails.length];
-    if (high > 0 && values[tails[high - 1]!]! < value) low = high;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (values[tails[middle]!]! < value) low = middle + 1;
-      else high = middle;
-    }
-    links[index] = tails[low - 1] ?? -1;
-    tails[low] = index;
-  });
-  const run: number[] = [];
-  for (let index = tails.at(-1) ?? -1; index >= 0; index = links[index]!) run.push(index);
-  return run.reverse();
-}
-
 /**
  * How the lines of an old text correspond to those of a new one, ignoring line endings.
  * A line that occurs once in each, in order, is a pin. For any other, every shortest diff is considered.
@@ -57,9 +38,14 @@ function longestRising(values: readonly number[]): number[] {
 export class Alignment {
   private readonly a: Int32Array;
   private readonly b: Int32Array;
+  private readonly onlyInOld: Int32Array;
+  private readonly onlyInNew: Int32Array;
   /** The old and the new line of each pin, between one above the texts and one below them. */
   private readonly oldPins: number[] = [-1];
   private readonly newPins: number[] = [-1];
+  /** Each line that occurs once in both texts, moved or not, in the order of each text and after a -1. */
+  private readonly oldUniques: number[];
+  private readonly newUniques: Int32Array;
   /** How far the texts agree from a pin, by its index: down for a positive one, up for a negative. */
   private readonly reaches = new Map<number, number>();
   /** The gap that each old line lies in, or ends. */
@@ -93,7 +79,11 @@ export class Alignment {
       a = aEnd + 1;
       b = bEnd + 1;
     };
-    const [olds, news] = this.uniquePairs(ids.size);
+    this.onlyInOld = onlyPlaces(this.a, ids.size);
+    this.onlyInNew = onlyPlaces(this.b, ids.size);
+    const [olds, news] = this.uniquePairs();
+    this.oldUniques = [-1].concat(olds);
+    this.newUniques = Int32Array.from([-1].concat(news)).sort();
     for (const pair of longestRising(news)) {
       const [i, j] = [olds[pair]!, news[pair]!];
       this.oldPins.push(i);
@@ -109,19 +99,13 @@ export class Alignment {
   }
 
   /** The old and the new place of each line that occurs once in both texts. */
-  private uniquePairs(kinds: number): [number[], number[]] {
-    const onlyPlace = (list: Int32Array): Int32Array => {
-      const places = new Int32Array(kinds).fill(-1);
-      for (let index = 0; index < list.length; index++) places[list[index]!] = places[list[index]!] === -1 ? index : -2;
-      return places;
-    };
-    const [inA, inB] = [onlyPlace(this.a), onlyPlace(this.b)];
+  private uniquePairs(): [number[], number[]] {
     const [olds, news]: [number[], number[]] = [[], []];
     for (let i = 0; i < this.a.length; i++) {
       const id = this.a[i]!;
-      if (inA[id] !== i || inB[id]! < 0) continue;
+      if (this.onlyInOld[id] !== i || this.onlyInNew[id]! < 0) continue;
       olds.push(i);
-      news.push(inB[id]!);
+      news.push(this.onlyInNew[id]!);
     }
     return [olds, news];
   }
@@ -159,6 +143,22 @@ export class Alignment {
   /** Whether old lines `first` to `last` hold a pin, and so can be in one place only. */
   isPinned(first: number, last: number): boolean {
     return this.oldPins[this.pinFrom(first)]! <= Math.min(last, this.a.length - 1);
+  }
+
+  /** Whether old lines and a new place stand under different unique lines, one of which has taken its block along elsewhere. */
+  isReordered(first: number, last: number, at: number): boolean {
+    const i = this.oldUniques[lineIndexAt(this.oldUniques, first)]!;
+    const j = this.newUniques[lineIndexAt(this.newUniques, at)]!;
+    if (this.a[i] === this.b[j]) return false;
+    return (
+      (i >= 0 && this.equal(i, this.onlyInNew[this.a[i]!]!, last - i + 1)) ||
+      (j >= 0 && this.equal(this.onlyInOld[this.b[j]!]!, j, at + last - first - j + 1))
+    );
+  }
+
+  /** The old lines from `first` to `last` that occur once in both texts, wherever they have gone. */
+  survivorsOf(first: number, last: number): number[] {
+    return this.oldUniques.slice(lineIndexAt(this.oldUniques, first - 1) + 1, lineIndexAt(this.oldUniques, last) + 1);
   }
 
   /** Where old lines `first` to `last` may now stand, whole and unchanged. */

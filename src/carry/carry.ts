@@ -5,7 +5,7 @@ import type { Refusal } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
 import { orderSpans } from '../splice/order.ts';
 import { splice, splicedStarts } from '../splice/splice.ts';
-import { Lines } from '../text/lines.ts';
+import { Lines, perText } from '../text/lines.ts';
 import { hasWord, splitLines, toLf, withEol } from '../text/strings.ts';
 import { Alignment } from './alignment.ts';
 
@@ -19,6 +19,8 @@ interface Landing {
 const CONTEXT = 50;
 /** With this many lines unchanged on each side, an edit cannot have been made already. */
 const UNDISTURBED = 3;
+
+const linesOf = perText((lines) => new Set(Array.from({ length: lines.count }, (_, index) => lines.rawLine(index))));
 
 const isIntact = ({ above, below }: Landing): boolean => above > 0 && below > 0;
 
@@ -51,6 +53,8 @@ function land(
   if (best.length > 1) return 'ambiguous';
   // A common line with nothing familiar around it matches by chance.
   if (chosen.above + chosen.below === 0) return 'changed';
+  // The shortest diff reads two swapped functions as two renamed ones, whose bodies have stayed.
+  if (alignment.isReordered(first, last, chosen.at)) return 'ambiguous';
   const rivals = [
     ...places.filter((place) => place !== chosen),
     ...alignment
@@ -86,6 +90,8 @@ export function isCovered(lines: Lines, span: Span): boolean {
       (pushed && from === lines.start(lines.indexAt(from)) && lines.raw.startsWith(text, from))
     );
   }
+  // The newline that `raw` supplies is not in the file, and adding it may be the edit.
+  if (!lines.terminated && end === lines.end(lines.count - 1) && text.endsWith('\n')) return false;
   const old = lines.raw.slice(start, end);
   for (let at = text.indexOf(old), tries = 0; at >= 0 && tries < 64; at = text.indexOf(old, at + 1), tries++) {
     if (at <= start && lines.raw.startsWith(text, start - at)) return true;
@@ -140,6 +146,9 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[]): Resolu
       made = { lines, alignment: new Alignment(lines, today) };
     }
     const { lines } = made;
+    // A line that the span removes may only have been moved.
+    const survivors = span.start < span.end ? alignment.survivorsOf(span.first, span.last) : [];
+    if (survivors.some((line) => !linesOf(lines).has(base.rawLine(line)))) return undefined;
     const [above, below] = [lines.indexAt(start) - 1, lines.indexAt(Math.max(start + span.text.length - 1, 0)) + 1];
     const [first, last] = [Math.max(above, 0), Math.min(below, lines.count - 1)];
     if (last < first) return today.count === 0 ? CONTEXT : undefined;

@@ -102,9 +102,12 @@ export function placeInferred(
   refuseRepeats(today, edits, now);
 
   const trusted = anchored ? [...ran, ...fitting(evidence.trusted, today, edits, options)] : [];
-  if (trusted.length > 0) return trusted.find(isDone) ?? agreed(today, edits, fitsToday ? [...trusted, now] : trusted);
-
   const isClean = fitsToday && now.refusals.size === 0;
+  if (trusted.length > 0) {
+    // Only the journal can prove a second run of a plan that fits today's file as well.
+    return (isClean ? ran : trusted).find(isDone) ?? agreed(today, edits, fitsToday ? [...trusted, now] : trusted);
+  }
+
   // A search that finds text which is new since its run is meant again. One that would fit its own result is not.
   const proof = ran.find(
     (run) => isDone(run) && (!isClean || resolveEdits(new Lines(run.made!), edits).refusals.size === 0),

@@ -32,6 +32,20 @@ function findResult(lines: Lines, edit: Edit): Match | undefined {
   return found?.matches.length === 1 ? found.matches[0] : undefined;
 }
 
+/** What `isCovered` cannot see: a hunk that was appended, or a block that was wrapped and so now matches only loosely. */
+function isHeld(lines: Lines, edit: Edit, span: Span): boolean {
+  if (isAnchored(edit)) return false;
+  if (edit.search === '') return span.start === lines.raw.length && lines.raw.endsWith(`\n${span.text}`);
+  if (span.how === 'exact' || splitLines(edit.text).length <= splitLines(edit.search).length) return false;
+  const surrounds = (match: Match): boolean => match.first <= span.first && match.last >= span.last;
+  const [wrapper, wrapped] = [squash(edit.text), squash(edit.search)];
+  return (
+    wrapper !== wrapped &&
+    wrapper.includes(wrapped) &&
+    Boolean(firstPass(lines, new Needle(asBlock(edit.text)), 1, surrounds, 'relative-indent'))
+  );
+}
+
 /** Refuses the edits that a file seems to hold already, in the absence of any version that could tell. */
 export function refuseRepeats(lines: Lines, edits: readonly Edit[], { spans, refusals }: Resolution): void {
   for (const [index, refusal] of refusals) {
@@ -41,7 +55,9 @@ export function refuseRepeats(lines: Lines, edits: readonly Edit[], { spans, ref
   // Had a range been replaced, an anchor that is still exact would mark the start of its new text.
   const isInPlace = (span: Span): boolean =>
     edits[span.edit]!.kind !== 'range' || span.how !== 'exact' || lines.raw.startsWith(span.text, span.start);
-  const covered = spans.filter((span) => isInPlace(span) && isCovered(lines, span));
+  const covered = spans.filter(
+    (span) => (isInPlace(span) && isCovered(lines, span)) || isHeld(lines, edits[span.edit]!, span),
+  );
   if (covered.length === 0) return;
   const known = new Set(covered);
   const fresh = new Set(spans.filter((span) => !known.has(span)).map((span) => span.edit));

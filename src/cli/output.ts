@@ -80,6 +80,7 @@ export function printReport(
 export async function interruptibly<T>(
   work: (hooks: {
     signal: AbortSignal;
+    onCheck: () => void;
     onWait: (pid: number) => void;
     onProgress: (done: number, total: number) => void;
   }) => Promise<T>,
@@ -94,11 +95,16 @@ export async function interruptibly<T>(
     next = shown ? Date.now() + 100 : Infinity;
     if (shown) printError(`\r${done} of ${total} files`);
   };
+  const onCheck = (): void => {
+    shown ||= isTerminal(2);
+    if (shown) printError('\r\x1b[Krunning the check');
+  };
   for (const signal of signals) process.once(signal, abort);
   try {
     return await work({
       signal: controller.signal,
       onProgress,
+      onCheck,
       onWait: (pid) => printError(`patchplan: waiting for another run (process ${pid})\n`),
     });
   } finally {

@@ -1,4 +1,4 @@
-import type { Edit, FileEntry } from './plan.ts';
+import { type Edit, type FileEntry, isAnchored } from './plan.ts';
 import type { Refusal } from './refusal.ts';
 
 /** All that one plan asks of one file. */
@@ -71,6 +71,11 @@ export function mergeEntry(batch: Batch, entry: FileEntry): void {
 /** A cheap fingerprint, which tells the earlier runs that cannot have been this batch from those worth checking. */
 export function weigh({ edits }: Batch): number {
   let weight = 0;
-  for (const edit of edits) weight += 1 + edit.text.length + ('search' in edit ? edit.search.length : 0);
+  for (const edit of edits) {
+    weight += 1 + edit.text.length;
+    if (!isAnchored(edit)) weight += edit.search.length + ((edit.kind === 'search' && edit.nth) || 0);
+    // Removing either of two equal lines gives the same text, and is not the same edit.
+    else weight += 31 * (Number.parseInt(edit.kind === 'range' ? edit.from : edit.anchor, 10) || 0);
+  }
   return weight;
 }

@@ -43,7 +43,7 @@ interface EditText {
   verbatim?: boolean;
   /** Shift the text to the depth of the line that it is anchored to. */
   matchIndent?: boolean;
-  /** The text was a YAML block with no indentation indicator, so its depth is unknown. */
+  /** The text was unquoted YAML, or a block with no indentation indicator, so its depth is unknown. */
   bareBlock?: boolean;
 }
 

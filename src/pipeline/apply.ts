@@ -53,6 +53,7 @@ async function transact(
     await run.decideAll(plans, files);
     await landing.land();
     if (command && !dryRun && landing.hasWork && !landing.isCancelled) {
+      options.onCheck?.();
       const { status, output } = await runShell(command, {
         cwd: workspace.root,
         env: { ...session.env, ...options.checkEnv },

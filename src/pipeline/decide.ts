@@ -1,14 +1,15 @@
 import { NEEDS_HISTORY, type PlaceOptions, placeFrom, placeInferred } from '../carry/place.ts';
 import type { Batch } from '../model/batch.ts';
+import { inMib, LIMITS } from '../model/limits.ts';
 import { type Outcome, type Placement, rejected } from '../model/outcome.ts';
 import { isAnchored } from '../model/plan.ts';
-import { type RefusalCode, refuseNonText } from '../model/refusal.ts';
+import { type Refusal, type RefusalCode, refuseNonText } from '../model/refusal.ts';
 import { type Evidence, type FileState, LINK, type Version } from '../model/versions.ts';
 import { checkGutters, refuseEncoding, refusePlaceholder } from '../resolve/guards.ts';
 import { resolveEdits } from '../resolve/resolve.ts';
 import { splice } from '../splice/splice.ts';
 import { refuseBrokenSyntax } from '../splice/syntax.ts';
-import { sameText } from '../text/bytes.ts';
+import { sameText, withoutCrlf } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
 import { withEol } from '../text/strings.ts';
 
@@ -45,10 +46,12 @@ function decideWrite(
 ): Outcome {
   const unwritable = refuseEncoding(undefined, text);
   if (unwritable) return rejected(unwritable);
-  const styled = today && !batch.verbatim ? inStyleOf(today, text) : text;
+  let styled = today && !batch.verbatim ? inStyleOf(today, text) : text;
+  // Where nothing else differs from the text that was read, the endings or the BOM are the point of the write.
+  if (named === 'today' && today?.bytes.equals(Buffer.from(styled))) styled = text;
   const after = { bytes: Buffer.from(styled), mode: withExecutable(today?.mode ?? newMode, batch.executable) };
   if (!today) return typeof named === 'object' ? refuseStale('overwrite') : { status: 'applied', after };
-  if (named === 'today' ? today.bytes.equals(after.bytes) : sameText(today.bytes, after.bytes)) {
+  if (today.bytes.equals(after.bytes) || (named !== 'today' && withoutCrlf(today.bytes).equals(after.bytes))) {
     return after.mode === today.mode
       ? { status: 'unchanged', done: named !== 'today' }
       : { status: 'applied', after: { ...after, bytes: today.bytes } };
@@ -82,7 +85,10 @@ function decideGone(
   evidence: Evidence,
   options: PlaceOptions,
 ): Outcome | typeof NEEDS_HISTORY {
-  const missing = refuse('file-missing', 'There is no such file. Check the path; to create the file, use `write`.');
+  const missing = refuse(
+    'file-missing',
+    'There is no such file. Paths start from the root, as the headers of `cat` and `grep` show them. To create it, use `write`.',
+  );
   if (!batch.delete && !destination) return missing;
   const { named, runs, history } = evidence;
   const becomes = (version: Version): boolean => {
@@ -107,6 +113,30 @@ function decideGone(
     'already-applied',
     'The file was here once and is gone, so this seems to be done already. If so, drop the entry.',
   );
+}
+
+/** The checks that need the whole of the new text. */
+function refuseResult(
+  { edits, path, move, verbatim }: Batch,
+  today: Lines,
+  { spans, base }: Placement,
+  bytes: Buffer,
+): Refusal | undefined {
+  if (bytes.length > LIMITS.fileBytes) {
+    return {
+      code: 'file-too-large',
+      message: `The file would grow past the limit of ${inMib(LIMITS.fileBytes)}. Change it with another tool.`,
+    };
+  }
+  // The base may have been UTF-8 where today's file is not.
+  for (const span of base ? spans : []) {
+    const unwritable = refuseEncoding(today, edits[span.edit]!.text);
+    if (unwritable) return unwritable;
+  }
+  const broken = verbatim ? undefined : refuseBrokenSyntax(move ?? path, today.bytes, bytes);
+  if (!broken || !edits.some((edit) => edit.verbatim)) return broken;
+  const guarded = spans.filter((span) => !edits[span.edit]!.verbatim);
+  return refuseBrokenSyntax(move ?? path, today.bytes, splice(today, guarded));
 }
 
 function decideEdits(
@@ -135,13 +165,7 @@ function decideEdits(
   if (placement === NEEDS_HISTORY) return placement;
   if (placement.refusals.size > 0) return { status: 'rejected', lines, placement };
   const bytes = splice(lines, placement.spans, finalNewline);
-  const refusal =
-    (placement.base && lines.encoding === 'legacy'
-      ? placement.spans.map((span) => refuseEncoding(lines, edits[span.edit]!.text)).find(Boolean)
-      : undefined) ??
-    (batch.verbatim || edits.some((edit) => edit.verbatim)
-      ? undefined
-      : refuseBrokenSyntax(batch.move ?? batch.path, today.bytes, bytes));
+  const refusal = refuseResult(batch, lines, placement, bytes);
   return refusal ? { status: 'rejected', refusal, lines, placement } : settle(bytes, lines, placement);
 }
 

@@ -23,6 +23,8 @@ export interface ApplyOptions extends PolicyOptions, Detail, SessionOptions {
   check?: string | undefined;
   /** Changes to the check's environment; undefined removes a variable. */
   checkEnv?: NodeJS.ProcessEnv | undefined;
+  /** Called as the check starts. */
+  onCheck?: (() => void) | undefined;
   onProgress?: ((done: number, total: number) => void) | undefined;
 }
 

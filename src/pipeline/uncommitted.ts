@@ -12,7 +12,7 @@ import type { Slot } from './tree.ts';
 const UNCOMMITTED: Refusal = {
   code: 'uncommitted-changes',
   message:
-    'The file has uncommitted changes, which the commit would take along. Commit them first, or apply without committing.',
+    'The file has uncommitted changes, which the commit would take along. Commit them first, or apply without committing. If an earlier plan made them, `undo` it and give both plans to one `apply`.',
 };
 
 /**

@@ -1,5 +1,5 @@
 import { asFault, UsageError } from '../model/errors.ts';
-import { faultOf, makeReport } from '../report/report.ts';
+import { faultOf, makeReport, UNDO } from '../report/report.ts';
 import type { FileReport, Report } from '../report/schema.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { type Change, type IndexChange, Journals, readRun } from '../store/journal.ts';
@@ -15,7 +15,7 @@ function toFileReport({
 }: Omit<Restored, 'change'> & { change: Change | IndexChange }): FileReport {
   return {
     path,
-    plan: 'undo',
+    plan: UNDO,
     action: before ? 'write' : 'delete',
     status: status === 'restored' ? 'applied' : status === 'unchanged' ? status : refusal ? 'rejected' : 'skipped',
     ...(refusal && { reason: refusal.code, refusal }),

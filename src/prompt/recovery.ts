@@ -16,7 +16,7 @@ export const RECOVERY: readonly (readonly [codes: readonly RefusalCode[], advice
   [['anchor-as-text', 'pasted-anchors'], 'take the anchors out of the new text.'],
   [['boundary-echo', 'anchor-echo'], 'leave out the lines that you are not replacing.'],
   [['placeholder'], 'write the code out, or replace fewer lines.'],
-  [['indent-lost'], 'write `|2`, not `|`.'],
+  [['indent-lost'], 'add `indent: match` to the edit.'],
   [['breaks-syntax', 'check-failed'], 'read the error, and correct the new text.'],
   [['encoding'], 'use anchors and ASCII text.'],
   [['already-applied'], 'the change seems to be there. If so, drop the edit; if not, name the base.'],

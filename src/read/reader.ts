@@ -42,7 +42,11 @@ export function fromRoot({ root }: Workspace, cwd: string | undefined): (path: s
 }
 
 export function readTextFile({ root }: Workspace, { path, stats }: Target): Buffer | Refusal {
-  if (!stats) return { code: 'file-missing', message: 'There is no such file.' };
+  if (!stats)
+    return {
+      code: 'file-missing',
+      message: `There is no such file.${/:\d/.test(path) ? ' To show some of its lines, use --from and --to.' : ''}`,
+    };
   const state = readState(`${root}/${path}`, stats);
   return isRefusal(state) ? state : (refuseNonText(state.bytes) ?? state.bytes);
 }

@@ -4,6 +4,9 @@ import { shortId } from '../text/blob-id.ts';
 import { plural } from '../text/strings.ts';
 import type { FileReport, Report } from './schema.ts';
 
+/** What an undo's report gives as each file's plan. */
+export const UNDO = '(undo)';
+
 export function makeReport(files: FileReport[], rest: Partial<Report> = {}): Report {
   const counts = { applied: 0, unchanged: 0, rejected: 0, skipped: 0 };
   for (const { status } of files) counts[status]++;
@@ -63,6 +66,7 @@ export function refusalsOf(file: FileReport): (NonNullable<FileReport['refusal']
 /** What a reader should know of how a file was handled, in a few words each. */
 export function remarksOn(file: FileReport): string[] {
   const remarks: string[] = [];
+  if (file.plan === UNDO) return [file.action === 'delete' ? 'removed again' : 'restored'];
   if (file.action === 'write') remarks.push(file.before ? 'whole file' : 'new file');
   if (file.action === 'delete') remarks.push('delete');
   if (file.edits.length > 0) remarks.push(plural(file.edits.length, 'edit'));

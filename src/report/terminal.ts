@@ -84,7 +84,9 @@ export function* terminalPieces(report: Report, options: TerminalOptions = {}): 
   const paint = painter(options.colour);
   for (const note of report.notes ?? []) yield `${paint('yellow', note)}\n`;
   if (report.error && report.files.length === 0) return;
-  for (const file of report.files) yield renderFile(file, paint, options);
+  // Refusals come last, where a long run does not scroll them away.
+  for (const last of [false, true])
+    for (const file of report.files) if ((file.status === 'rejected') === last) yield renderFile(file, paint, options);
   const out: string[] = [];
   const { check, commits, removedPlans } = report;
   if (check)

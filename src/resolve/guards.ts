@@ -56,11 +56,12 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
   );
 }
 
-const ELISION_HINT = /\.\.\.|…|unchanged|omitted|existing|rest of|remain|as before|same as/i;
+const ELISION_HINT = /\.\.\.|…|unchanged|omitted|existing|rest of|remain|as before|same as|no changes/i;
 const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|[)\]>])?$/;
-const STANDS_IN = /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before)\b/i;
+const STANDS_IN =
+  /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before|no changes)\b/i;
 const SAYS_SO = new RegExp(
-  '^(?:(?:the |all )?(?:rest|remainder|remaining|other|existing|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)' +
+  '^(?:(?:the |all )?(?:rest|remainder|remaining|other|existing|previous|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)' +
     '|(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)s?' +
     '|(?:keep )?existing (?:code|implementation|methods|logic)|(?:code )?(?:unchanged|same as before|omitted for brevity))\\.?$',
   'i',
@@ -68,7 +69,9 @@ const SAYS_SO = new RegExp(
 
 function isPlaceholder(line: string): boolean {
   if (line.length > 120) return false;
-  const comment = COMMENT.exec(line)?.[1];
+  const comment = COMMENT.exec(line)?.[1]
+    ?.replace(/^[([](.*)[)\]]$/, '$1')
+    .replace(/^[([]/, '');
   if (comment === undefined) return /^(?:\.{3}|…) /.test(line) && STANDS_IN.test(line);
   if (/^(?:\.{3}|…)$/.test(comment)) return /^(?:\/\/|#|\{?\/\*|<!--)/.test(line);
   // A long sentence that trails off is an ordinary comment.
@@ -103,35 +106,50 @@ export function refusePlaceholder(
 const LONGEST_ECHO = 5;
 
 /** The lines beside a range that its replacement repeats: above it for step -1, below it for step 1. */
-function echoed(lines: Lines, span: Span, step: 1 | -1): string | undefined {
-  // An echo leaves at least one other line to write.
-  if (span.text.indexOf('\n') === span.text.length - 1) return undefined;
-  for (let count = 1; count <= LONGEST_ECHO; count++) {
-    const from = step < 0 ? span.first - count : span.last + 1;
-    if (from < 0 || from + count > lines.count) return undefined;
-    const beside = lines.raw.slice(lines.start(from), lines.start(from + count));
-    if (beside.length >= span.text.length) return undefined;
-    const repeats = (text: string): boolean => (step < 0 ? text.startsWith(beside) : text.endsWith(`\n${beside}`));
-    if (!repeats(span.text) || isBlank(beside)) continue;
+function echoed(lines: Lines, span: Span, written: readonly string[], step: 1 | -1): string[] | undefined {
+  for (let count = 1; count <= LONGEST_ECHO && count < written.length; count++) {
+    const edge = step < 0 ? written.slice(0, count) : written.slice(-count);
+    const standsAt = (from: number): boolean =>
+      from >= 0 &&
+      from + count <= lines.count &&
+      edge.every((line, at) => line.trimEnd() === lines.rawLine(from + at).trimEnd());
+    if (!standsAt(step < 0 ? span.first - count : span.last + 1) || edge.every(isBlank)) continue;
     // A range that itself starts or ends with those lines is only keeping its own.
-    return repeats((step < 0 ? '' : '\n') + lines.raw.slice(span.start, span.end)) ? undefined : beside;
+    return count <= span.last - span.first + 1 && standsAt(step < 0 ? span.first : span.last + 1 - count)
+      ? undefined
+      : edge;
   }
   return undefined;
 }
 
+/** Rules most texts out before they are split into lines: an echo starts with one of the few lines above. */
+function startsWithLineAbove(lines: Lines, { first, text }: Span): boolean {
+  const end = text.indexOf('\n');
+  if (end === text.length - 1) return false;
+  const line = text.slice(0, end).trimEnd();
+  for (let index = Math.max(first - LONGEST_ECHO, 0); index < first; index++)
+    if (lines.raw.startsWith(line, lines.start(index))) return true;
+  return false;
+}
+
 function refuseBoundaryEcho(lines: Lines, span: Span): Refusal | undefined {
-  const above = echoed(lines, span, -1);
-  const below = above && echoed(lines, span, 1);
-  if (!above || !below || above.length + below.length > span.text.length || !hasWord(above + below)) return undefined;
+  if (!startsWithLineAbove(lines, span)) return undefined;
+  const written = splitLines(span.text);
+  const above = echoed(lines, span, written, -1);
+  const below = above && echoed(lines, span, written, 1);
+  if (!above || !below || above.length + below.length > written.length || ![...above, ...below].some(hasWord))
+    return undefined;
   const message =
     'The replacement retypes the lines above and below its range, which would double them. Leave them out, or widen the range.';
   return refuse('boundary-echo', message, lines, span);
 }
 
 function refuseAnchorEcho(lines: Lines, side: 'after' | 'before', span: Span): Refusal | undefined {
-  const anchor = lines.raw.slice(lines.start(span.first), lines.start(span.first + 1));
-  const repeats = side === 'after' ? span.text.startsWith(anchor) : span.text.endsWith(`\n${anchor}`);
-  if (!repeats || !hasWord(anchor) || isBlank(span.text.replaceAll(anchor, ''))) return undefined;
+  const { text } = span;
+  const edge =
+    side === 'after' ? text.slice(0, text.indexOf('\n')) : text.slice(text.lastIndexOf('\n', text.length - 2) + 1);
+  const anchor = lines.rawLine(span.first).trim();
+  if (edge.trim() !== anchor || !hasWord(anchor) || isBlank(text.replaceAll(anchor, ''))) return undefined;
   return refuse(
     'anchor-echo',
     'The insert retypes its anchor line, which would double it. Leave that line out.',
@@ -142,6 +160,11 @@ function refuseAnchorEcho(lines: Lines, side: 'after' | 'before', span: Span): R
 
 /** Refuses text that the file's encoding cannot hold. `verbatim` does not turn this off. */
 export function refuseEncoding(lines: Lines | undefined, text: string): Refusal | undefined {
+  if (lines && text.includes('\0'))
+    return {
+      code: 'binary-file',
+      message: 'The text holds a NUL, which would make the file binary. Write it as an escape.',
+    };
   if (lines?.encoding === 'legacy' && !isAsciiText(text)) {
     return {
       code: 'encoding',
@@ -164,6 +187,9 @@ export function refuseSplitCharacter(lines: Lines, span: Span): Refusal | undefi
   };
 }
 
+const ADDS_BREAK =
+  'A | block ends in a newline and the search does not, so a line break was added. Write |- to leave it out.';
+
 /** Checks one span's text for a model's slips. Returns a refusal, a note, or nothing. */
 export function guardText(lines: Lines, edit: Edit, span: Span): Refusal | string | undefined {
   const gutters = checkGutters(lines, edit.text, span.how === 'drifted');
@@ -172,6 +198,9 @@ export function guardText(lines: Lines, edit: Edit, span: Span): Refusal | strin
     refuseBareAnchor(lines, edit, span) ??
     (edit.kind === 'insert' ? refuseAnchorEcho(lines, edit.side, span) : refusePlaceholder(lines, span, edit.text)) ??
     (edit.kind === 'range' ? refuseBoundaryEcho(lines, span) : undefined) ??
-    gutters
+    gutters ??
+    (edit.kind === 'search' && edit.bareBlock && edit.text.endsWith('\n') && !edit.search.endsWith('\n')
+      ? ADDS_BREAK
+      : undefined)
   );
 }

@@ -5,7 +5,7 @@ import type { Span } from '../model/span.ts';
 import { type Found, findAtEnd, firstPass, refuseNoMatch, refuseSeveral } from '../search/find.ts';
 import { blockFitsAt, blockMatch, type Match, Needle, PASSES } from '../search/passes.ts';
 import { spansOf } from '../search/rewrite.ts';
-import type { Lines } from '../text/lines.ts';
+import { type Lines, perText } from '../text/lines.ts';
 import { indentOf, isBlank } from '../text/strings.ts';
 
 /** Lines `from` up to `end` are the landmark's own block; a hunk may also lie anywhere after it. */
@@ -41,21 +41,24 @@ function blockOf(lines: Lines, line: number): Scope {
   return { from: line, end: end + 1 };
 }
 
-/** The items inside some scope's block or, with none, those after the first scope. */
-function within<T>(items: T[], lineOf: (item: T) => number, scopes: readonly Scope[]): T[] {
-  const inside = items.filter((item) => scopes.some(({ from, end }) => lineOf(item) >= from && lineOf(item) < end));
-  return inside.length > 0 ? inside : items.filter((item) => lineOf(item) >= scopes[0]!.from);
-}
+const isInside = (scopes: readonly Scope[], line: number): boolean =>
+  scopes.some(({ from, end }) => line >= from && line < end);
+
+const knownBlocks = perText(() => new Map<number, Scope>());
 
 function scopesOf(lines: Lines, landmarks: readonly string[]): Scope[] | Refusal {
   let scopes: Scope[] = [{ from: 0, end: lines.count }];
   for (const landmark of landmarks) {
-    const found = within(landmarkLines(lines, landmark), (line) => line, scopes);
+    const below = landmarkLines(lines, landmark).filter((line) => line >= scopes[0]!.from);
+    const inside = below.filter((line) => isInside(scopes, line));
+    const found = inside.length > 0 ? inside : below;
     if (found.length === 0) {
       const message = `The landmark ${JSON.stringify(landmark)} is not in the file. Copy a whole line after @@, or leave it out.`;
       return { ...refuseNoMatch(lines, new Needle(`${landmark}\n`)), message };
     }
-    scopes = found.map((line) => blockOf(lines, line));
+    const known = knownBlocks(lines);
+    for (const line of found) if (!known.has(line)) known.set(line, blockOf(lines, line));
+    scopes = found.map((line) => known.get(line)!);
   }
   return scopes;
 }
@@ -76,12 +79,18 @@ function placesOf(lines: Lines, hunk: HunkEdit, needle: Needle, drift: number, i
   if (hunk.offset !== undefined && !hunk.eof && blockFitsAt(lines, needle.lines, hunk.offset + drift)) {
     return exactly(blockMatch(lines, hunk.offset + drift, size));
   }
+  const inBlock = (match: Match): boolean => isInside(scopes, match.first);
+  // What the landmark's own block holds, however loosely, comes before anything below it. So does the hunk's result.
+  const isSettled = (): boolean =>
+    hunk.text !== '' && Boolean(firstPass(lines, new Needle(hunk.text), 1, inBlock, 'trim'));
   const found =
     (hunk.eof && findAtEnd(lines, needle)) ||
-    firstPass(lines, needle, MOST_PLACES, (match) => match.first >= scopes[0]!.from);
+    firstPass(lines, needle, MOST_PLACES, inBlock) ||
+    (landmarks.length > 0 &&
+      !isSettled() &&
+      firstPass(lines, needle, MOST_PLACES, (match) => match.first >= scopes[0]!.from));
   if (!found) return refuseNoMatch(lines, needle);
-  if (found.matches.length === MOST_PLACES) return refuseSeveral(lines, found, 'Add context.');
-  return landmarks.length > 0 ? { ...found, matches: within(found.matches, (match) => match.first, scopes) } : found;
+  return found.matches.length === MOST_PLACES ? refuseSeveral(lines, found, 'Add context.') : found;
 }
 
 /** A hunk's context only locates it. Without it in the span, a change to the context since the base is no conflict. */
@@ -116,7 +125,7 @@ function spanOf(lines: Lines, hunk: HunkEdit, needle: Needle, found: Found, edit
 
 /** Places a file's hunks, each with its index in the batch. They must fit, in their order, in exactly one way. */
 export function resolveHunks(lines: Lines, hunks: readonly [number, HunkEdit][], isBase: boolean): (Span | Refusal)[] {
-  const needles = hunks.map(([, hunk]) => new Needle(hunk.search));
+  const needles = hunks.map(([, hunk]) => new Needle(hunk.search, false, () => true));
   let drift = 0;
   let cursor = 0;
   // An appended hunk goes to the end wherever it stands in the list.

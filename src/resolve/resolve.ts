@@ -5,7 +5,7 @@ import type { AnchoredEdit, Edit, HunkEdit, SearchEdit } from '../model/plan.ts'
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
 import { findMatches } from '../search/find.ts';
-import { Needle } from '../search/passes.ts';
+import { needleFor } from '../search/passes.ts';
 import { spansOf } from '../search/rewrite.ts';
 import { orderSpans } from '../splice/order.ts';
 import type { Lines } from '../text/lines.ts';
@@ -30,7 +30,7 @@ function withoutBom(edit: Edit): Edit {
 }
 
 function resolveSearch(lines: Lines, edit: SearchEdit, index: number): Span[] | Refusal {
-  const needle = new Needle(edit.search, edit.spacing);
+  const needle = needleFor(edit.search, edit.text, edit.spacing);
   const found = findMatches(lines, needle, edit);
   return isRefusal(found) ? found : spansOf(lines, needle, found, edit.text, index);
 }

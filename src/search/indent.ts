@@ -1,4 +1,4 @@
-import type { Lines } from '../text/lines.ts';
+import { type Lines, lineIndexAt } from '../text/lines.ts';
 import { indentOf, isBlank } from '../text/strings.ts';
 
 /** The indentation of one line as the plan typed it, and as the file has it. */
@@ -99,15 +99,16 @@ export function fitByExample(pairs: readonly IndentPair[]): IndentFit {
   const linear = slope > 0 && examples.every(({ from, to }) => to - first.to === slope * (from - first.from));
   const levels = new Map<number, typeof examples>();
   for (const example of examples) levels.get(example.from)?.push(example) ?? levels.set(example.from, [example]);
+  const places = new Map([...levels.values()].map((level) => [level, level.map(({ at }) => at)]));
   const depths = [...levels.keys()].sort((a, b) => a - b);
   const map = (indent: string, near: number): string => {
     const width = columns(indent, tab);
     const level = levels.get(depths.findLast((depth) => depth <= width) ?? depths[0]!)!;
     // Between two equally near lines, new text belongs with the deeper one.
-    const model = level.reduce((best, example) => {
-      const nearer = Math.abs(best.at - near) - Math.abs(example.at - near);
-      return nearer > 0 || (nearer === 0 && example.to > best.to) ? example : best;
-    });
+    const index = lineIndexAt(places.get(level)!, near);
+    const [above, below = above] = [level[index]!, level[index + 1]];
+    const nearer = Math.abs(above.at - near) - Math.abs(below.at - near);
+    const model = nearer > 0 || (nearer === 0 && below.to > above.to) ? below : above;
     return model.from === width
       ? model.actual
       : render(model.to + (width - model.from) * (linear ? slope : 1), tab, tabs);

@@ -2,7 +2,7 @@ import { isRefusal, type Refusal } from '../model/refusal.ts';
 import type { SearchPass } from '../model/span.ts';
 import { asLines, type Lines } from '../text/lines.ts';
 import { type Choice, findMatches } from './find.ts';
-import { Needle } from './passes.ts';
+import { needleFor } from './passes.ts';
 import { spansOf } from './rewrite.ts';
 
 export { isRefusal, type Refusal } from '../model/refusal.ts';
@@ -37,7 +37,7 @@ export function search(
   options: SearchOptions = {},
 ): { pass: SearchPass; hits: SearchHit[] } | Refusal {
   const lines = asLines(content);
-  const needle = new Needle(text, options.spacing);
+  const needle = needleFor(text, options.replace ?? text, options.spacing);
   const found = findMatches(lines, needle, options);
   if (isRefusal(found)) return found;
   const hits = spansOf(lines, needle, found, options.replace ?? text).map((span): SearchHit => {

@@ -1,5 +1,5 @@
 import type { SearchPass } from '../model/span.ts';
-import { type Lines, perText, toRaw } from '../text/lines.ts';
+import { type Lines, lineIndexAt, perText, toRaw } from '../text/lines.ts';
 import { foldTypography, indentOf, isBlank, splitLines, toLf } from '../text/strings.ts';
 import { Chains } from './finder.ts';
 import { fitUniformly, type IndentPair } from './indent.ts';
@@ -14,9 +14,12 @@ export class Needle {
   readonly isBlock: boolean;
   /** Whether it came from rho's `replace`, which has a pass of its own and protects string literals. */
   readonly spacing: boolean;
+  /** Whether a match by tokens must cover whole lines. */
+  readonly wholeLines: () => boolean;
   private cachedKeys: number[] | undefined;
 
-  constructor(search: string, spacing = false) {
+  constructor(search: string, spacing = false, wholeLines: () => boolean = () => false) {
+    this.wholeLines = wholeLines;
     this.text = toLf(search);
     this.lines = splitLines(this.text);
     this.isBlock = this.text.endsWith('\n');
@@ -27,6 +30,18 @@ export class Needle {
     this.cachedKeys ??= this.lines.map(lineKey);
     return this.cachedKeys;
   }
+}
+
+const COMMENT_MARK = /\/\/|#|--/g;
+
+/**
+ * The needle for a replacement. A block that adds lines or a comment takes its search for whole lines, so that it
+ * cannot land between `if (done)` and its statement, or comment out the rest of a line.
+ */
+export function needleFor(search: string, replacement: string, spacing?: boolean): Needle {
+  const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  const adds = (pattern: RegExp): boolean => count(replacement.trim(), pattern) > count(search.trim(), pattern);
+  return new Needle(search, spacing, () => search.endsWith('\n') && (adds(/\n/g) || adds(COMMENT_MARK)));
 }
 
 export interface Match {
@@ -66,12 +81,8 @@ export function indentPairs(lines: Lines, needle: Needle, first: number): Indent
   return pairs;
 }
 
-const unchanged = (line: string): string => line;
-
-export function blockFitsAt(lines: Lines, block: readonly string[], first: number, normalise = unchanged): boolean {
-  if (first < 0 || first + block.length > lines.count) return false;
-  return block.every((line, at) => normalise(lines.text(first + at)) === line);
-}
+export const blockFitsAt = (lines: Lines, block: readonly string[], first: number): boolean =>
+  first >= 0 && first + block.length <= lines.count && block.every((line, at) => lines.text(first + at) === line);
 
 const CROWDED = 200;
 
@@ -95,8 +106,23 @@ function linePass(name: SearchPass, normalise: (line: string) => string, uniform
         index = ownIndex(lines);
         rarest = index.rarest(block.length, (at) => exactKey(block[at]!));
       }
+      let suspect = 0;
+      // Two lines at different depths rule out a flat stretch of the file, without a look at the rest.
+      const top = uniform ? needle.lines.findIndex((line) => !isBlank(line)) : -1;
+      const step =
+        top < 0
+          ? -1
+          : needle.lines.findIndex((line) => !isBlank(line) && indentOf(line) !== indentOf(needle.lines[top]!));
       for (const first of index.startsOf(rarest)) {
-        if (!blockFitsAt(lines, block, first, normalise)) continue;
+        if (first + block.length > lines.count) return;
+        if (step >= 0 && indentOf(lines.rawLine(first + top)) === indentOf(lines.rawLine(first + step))) continue;
+        // Among repeated lines, the one that ruled out the last place tends to rule out the next.
+        if (normalise(lines.text(first + suspect)) !== block[suspect]) continue;
+        const miss = block.findIndex((line, at) => at !== suspect && normalise(lines.text(first + at)) !== line);
+        if (miss >= 0) {
+          suspect = miss;
+          continue;
+        }
         if (!uniform || fitUniformly(indentPairs(lines, needle, first))) yield blockMatch(lines, first, block.length);
       }
     },
@@ -115,18 +141,23 @@ const substring: Pass = {
 
 const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\\n]|\\.)*`/g;
 
+const literalsOf = perText((lines) => {
+  const found = [...lines.raw.matchAll(LITERAL)];
+  return { starts: found.map(({ index }) => index), ends: found.map(({ index, 0: text }) => index + text.length) };
+});
+
 /** Whether the match and the search spell their string literals, and the parts of any that they cut, alike. */
-function keepsLiterals(lines: Lines, { start, end, first, last }: Match, search: string): boolean {
-  const offset = lines.start(first);
+function keepsLiterals(lines: Lines, { start, end }: Match, search: string): boolean {
+  const { starts, ends } = literalsOf(lines);
+  for (let at = lineIndexAt(starts, start); at < starts.length && starts[at]! < end; at++) {
+    if (!search.includes(lines.raw.slice(Math.max(starts[at]!, start), Math.min(ends[at]!, end)))) return false;
+  }
   const matched = lines.raw.slice(start, end);
-  const inFile = [...lines.raw.slice(offset, lines.start(last + 1)).matchAll(LITERAL)].map((literal) =>
-    literal[0].slice(Math.max(0, start - offset - literal.index), Math.max(0, end - offset - literal.index)),
-  );
-  return (
-    inFile.every((piece) => search.includes(piece)) &&
-    (search.match(LITERAL) ?? []).every((piece) => matched.includes(piece))
-  );
+  return (search.match(LITERAL) ?? []).every((piece) => matched.includes(piece));
 }
+
+export const coversLines = (lines: Lines, { start, end, first, last }: Match): boolean =>
+  isBlank(lines.raw.slice(lines.start(first), start)) && isBlank(lines.raw.slice(end, lines.end(last)));
 
 function tokenPass(name: SearchPass, separates: Separates): Pass {
   const viewOf = collapsedView(separates);
@@ -147,6 +178,7 @@ function tokenPass(name: SearchPass, separates: Separates): Pass {
         if (cuts(at) || cuts(at + tokens.length)) continue;
         const lastByte = origin(at + tokens.length - 1);
         const match = byteMatch(lines, origin(at), lastByte + widthAt(lines.raw, lastByte), 'tokens');
+        if (!coversLines(lines, match) && needle.wholeLines()) continue;
         if (!needle.spacing || keepsLiterals(lines, match, raw)) yield match;
       }
     },
@@ -163,7 +195,7 @@ const foldAndTrim = (line: string): string => foldTypography(line).trim();
 /** From the strictest to the loosest. */
 export const PASSES: readonly Pass[] = [
   substring,
-  linePass('exact', unchanged),
+  linePass('exact', (line) => line),
   linePass('rstrip', (line) => line.trimEnd()),
   linePass('unicode', (line) => foldTypography(line).trimEnd()),
   linePass('relative-indent', foldAndTrim, true),

@@ -4,7 +4,7 @@ import { type Lines, toRaw } from '../text/lines.ts';
 import { asBlock, indentOf, isBlank, splitLines, squash, toLf, withEol } from '../text/strings.ts';
 import type { Found } from './find.ts';
 import { fitByExample, fitUniformly, type IndentFit, type IndentPair, indentsNear, reindent } from './indent.ts';
-import { indentPairs, type Match, type Needle } from './passes.ts';
+import { coversLines, indentPairs, type Match, type Needle } from './passes.ts';
 import { collapse } from './views.ts';
 
 /** Where the lines of a search lie in the file. */
@@ -35,8 +35,7 @@ function lineLayout(lines: Lines, needle: Needle, { start, end, first }: Match, 
 const solid = (raw: string): number => collapse(raw, 0, () => false).text.length - 2;
 
 function tokenLayout(lines: Lines, needle: Needle, match: Match): Layout {
-  const opens = isBlank(lines.raw.slice(lines.start(match.first), match.start));
-  const whole = opens && isBlank(lines.raw.slice(match.end, lines.end(match.last)));
+  const whole = coversLines(lines, match);
   // Lines of the two sides correspond where the same number of non-space bytes stands before them.
   const [opening, closing] = [new Map<number, number>(), new Map<number, number>()];
   for (let index = match.first, count = 0; index <= match.last; index++) {

@@ -81,6 +81,7 @@ export class Paths {
   private tidy(given: string): string | Refusal {
     if (/[\x00-\x1f\x7f]|\p{Surrogate}/u.test(given))
       return invalid('holds a control character; in quotes, use / between folders');
+    if (/^~[\\/]/.test(given) && !this.lstat('~')) return OUTSIDE;
     if (given.length > 4000) return invalid('is too long');
     let path: string | undefined = given;
     if (UNTIDY.test(given)) {

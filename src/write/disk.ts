@@ -10,7 +10,7 @@ import {
   unlinkSync,
   writeSync,
 } from 'node:fs';
-import { asFault, Fault } from '../model/errors.ts';
+import { asFault, errorCode, Fault } from '../model/errors.ts';
 import { type FileState, LINK } from '../model/versions.ts';
 import { type Stamp, statsOf } from '../snapshot/files.ts';
 import { type Run, tempName } from '../store/journal.ts';
@@ -79,5 +79,7 @@ export function removeFolders(root: string, folders: readonly string[]): void {
 }
 
 /** The system's own message names the temporary file, which would mean nothing to the user. */
-export const cannotWrite = (path: string, error: unknown): Fault =>
-  new Fault('io', `${path} could not be written: ${asFault(error).message.replace(/,.*/s, '')}`);
+export function cannotWrite(path: string, error: unknown): Fault {
+  const hint = errorCode(error) === 'EACCES' ? '. A file is replaced by a rename, so its folder must be writable.' : '';
+  return new Fault('io', `${path} could not be written: ${asFault(error).message.replace(/,.*/s, '')}${hint}`);
+}

@@ -47,6 +47,17 @@ test.each([
   expect([tree.apply(plan).status, tree.read('a.txt')]).toEqual([0, expected]);
 });
 
+test('a different plan with the same effect on an older version is not taken for a second run', () => {
+  const tree = new Sandbox().write({ 'a.txt': 'a\n\n\n\nb\n' });
+  const remove = (from) => tree.apply({ files: [{ path: 'a.txt', edits: [{ from, replace: '' }] }] }).file;
+  tree.run(['cat', 'a.txt']);
+  expect([remove('2:000').status, remove('2:000').status, remove('3:000').reason]).toEqual([
+    'applied',
+    'unchanged',
+    'base-ambiguous',
+  ]);
+});
+
 test('the library applies data, text and files in order, and undoes them as one run', async () => {
   const tree = new Sandbox().write({ 'a.txt': 'one\n' });
   const step = (search, replace) => ({ files: [{ path: 'a.txt', edits: [{ search, replace }] }] });

@@ -15,6 +15,14 @@ describe.each([
   ['boundary-echo', { from: at(3), replace: 'def run(job):\n    job.load()\n    job.keep()\n    return job' }],
   ['anchor-echo', { after: at(2), insert: '    job.load()\n    job.check()' }],
   ['anchor-echo', { before: at(3), insert: '    job.check()\n    job.save()' }],
+  ['anchor-echo', { after: at(2), insert: 'job.load() \n    job.check()' }],
+  ['boundary-echo', { from: at(3), replace: '    job.load()  \n    job.keep()\n    return job' }],
+  ...[
+    '# (rest of function unchanged)',
+    '// [rest of the code remains the same]',
+    '// previous code remains the same',
+    '// ... (no changes)',
+  ].map((comment) => ['placeholder', { from: at(2), to: at(4), replace: comment }]),
   ['already-applied', { after: at(2), insert: '    job.save()' }],
 ])('%s: %j', (code, edit) => {
   test('is refused', () => {
@@ -93,6 +101,23 @@ test('a whole text written over a file takes its BOM and endings, unless verbati
   expect([write({}), write({ verbatim: true })]).toEqual(['\ufeffb\r\nc\r\n', 'b\nc\n']);
 });
 
+test('a write that differs only in its endings converts them, given a base', () => {
+  const write = (old, write, options) => applyToText(old, { files: [{ path: 'a', write }] }, options);
+  expect(write('a\r\n', 'a\n', { base: 'a\r\n' }).content).toBe('a\n');
+  expect([write('a\r\n', 'a\n').status, write('a\n', 'a\r\n').reason]).toEqual(['unchanged', 'file-exists']);
+});
+
+test("one verbatim edit does not excuse another's broken JSON", () => {
+  const [meant, slip] = [
+    { search: '1', replace: '1 /* meant */', verbatim: true },
+    { search: '2', replace: '2,' },
+  ];
+  expect([[meant], [meant, slip]].map((edits) => applyToText('[1, 2]', edits, { path: 'a.json' }).reason)).toEqual([
+    undefined,
+    'breaks-syntax',
+  ]);
+});
+
 describe('encodings', () => {
   const legacy = Buffer.from('cr\xe8me\r\ntea\r\n', 'latin1');
 
@@ -111,6 +136,7 @@ describe('encodings', () => {
     const edits = [{ search: 'a', replace: 'b' }];
     expect(applyToText(Buffer.from('\ufeffa\n', 'utf16le'), edits).refusal.message).toContain('UTF-16');
     expect(applyToText(Buffer.from('a\0'), edits).reason).toBe('binary-file');
+    expect(applyToText('a\n', [{ search: 'a', replace: '\0' }]).reason).toBe('binary-file');
     expect(applyToText('a\n', [{ search: 'a', replace: '\ud83d' }]).reason).toBe('encoding');
   });
 });

@@ -48,6 +48,24 @@ test('unindented lines are no reason to turn spaces into tabs', () => {
   expect(edit('a\n\tb\n', 'a \n', 'a\n  c\n').content).toBe('a\n  c\n\tb\n');
 });
 
+const envelope = (hunk) => `*** Begin Patch\n*** Update File: a\n${hunk}*** End Patch\n`;
+
+test.each([
+  ['if (done) return x;\n', [{ search: 'return x;\n', replace: 'cleanup();\nreturn x;\n' }]],
+  ['x = 1; y = 2;\n', [{ search: 'x = 1;\n', replace: 'x = 1; // one\n' }]],
+  ['export const a = 1;\n', envelope('@@\n+const z = 0;\n const a = 1;\n')],
+  ['limit = 10 * 1024\n', envelope('@@\n-limit = 10\n+limit = 20\n')],
+])('whole lines are not put into the middle of %j', (text, plan) => {
+  expect(applyToText(text, plan)).toMatchObject({ reason: 'no-match', content: text });
+});
+
+test("a landmark's own block comes before a stricter match below it", () => {
+  const plan = envelope('@@ def f():\n-    return 1\n+    return 2\n');
+  const once = applyToText('def f():\n    return 1  \n\ndef g():\n    return 1\n', plan).content;
+  expect(once).toBe('def f():\n    return 2\n\ndef g():\n    return 1\n');
+  expect(applyToText(once, plan)).toMatchObject({ reason: 'already-applied', content: once });
+});
+
 test('the first pass with a match decides', () => {
   expect(edit('  a\na\n', 'a\n', 'b\n').content).toBe('  a\nb\n');
 });

@@ -69,6 +69,14 @@ describe('with a base', () => {
       [{ from: 3, to: 5, replace: '' }],
       'conflict',
     ],
+    [
+      'two blocks with one body, swapped',
+      'fa save } _ fb save }',
+      'fb save } _ fa save }',
+      [{ from: 2, replace: 'z' }],
+      'conflict',
+    ],
+    ['a deletion of a line that has moved', 'a debug b c d', 'a b c debug d', [{ from: 2, replace: '' }], 'conflict'],
     ['an insert that repeats the next line', 'a b c', 'top a b c', [{ after: 1, insert: 'b' }], 'top a b b c'],
   ])('%s', (_, base, today, edits, expected) => {
     expect(outcome(base, today, edits)).toBe(expected);
@@ -111,6 +119,17 @@ describe('with no base', () => {
         false,
       ),
     ).toBe(expected);
+  });
+
+  test.each([
+    [[{ search: 'foo()\n', replace: 'if x:\n    foo()\n' }]],
+    ['*** Begin Patch\n*** Update File: a\n@@\n+bar()\n*** End Patch\n'],
+  ])('a second run of %j is refused too', (plan) => {
+    expect(applyToText(applyToText('foo()\n', plan).content, plan).reason).toBe('already-applied');
+  });
+
+  test('adding a final newline is not taken for a second run', () => {
+    expect(applyToText('a\nb', [{ search: 'b', replace: 'b\n' }]).content).toBe('a\nb\n');
   });
 
   test('the report says when the window was used', () => {

@@ -202,7 +202,7 @@ test('a large commit, which git stores while it is being written, is whole or ro
     ...Object.fromEntries(names.map((name) => [name, `${name}\n${TEXT}`.replaceAll('\n', '\r\n')])),
   });
   const args = ['apply', box.plan(planOf(...names.map((name) => shout(name)))), '--commit'];
-  const failed = json(box, args, inject({ match: '^openSync .*tmp$', at: 290, error: 'ENOSPC' }));
+  const failed = json(box, args, inject({ match: '^rename ', at: 290, error: 'ENOSPC' }));
   expect([failed.status, failed.report.counts.applied, statusOf(box)]).toEqual([3, 0, []]);
   expect([json(box, args).report.counts.applied, statusOf(box)]).toEqual([300, []]);
   expect(box.git('cat-file', 'blob', 'HEAD:7.txt')).toBe(`7.txt\n${loud(TEXT, 'three')}`.trimEnd());
