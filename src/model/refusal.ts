@@ -43,7 +43,7 @@ export const PLAN_REFUSALS = [
 ] as const;
 
 /** Refusals that depend on the machine, the state of the repository or another process. */
-export const ENVIRONMENT_REFUSALS = [
+const ENVIRONMENT_REFUSALS = [
   'file-too-large',
   'file-unreadable',
   'file-changed',

@@ -1,4 +1,4 @@
-export const SEARCH_PASSES = ['exact', 'rstrip', 'unicode', 'relative-indent', 'trim', 'tokens', 'spacing'] as const;
+const SEARCH_PASSES = ['exact', 'rstrip', 'unicode', 'relative-indent', 'trim', 'tokens', 'spacing'] as const;
 export type SearchPass = (typeof SEARCH_PASSES)[number];
 
 /** How an edit was placed: by a search pass, or by an anchor that was exact, drifted, or overruled by its line. */

@@ -16,7 +16,7 @@ export const rangeOf = (edit: AnchoredEdit): AnchorRange | Refusal =>
   edit.kind === 'range' ? parseRange(edit.from, edit.to) : parseRange(edit.anchor);
 
 /** rho shows the empty line after a final newline, so its anchors may name that line. */
-export const isPastEnd = (lines: Lines, { from, to }: AnchorRange): boolean =>
+const isPastEnd = (lines: Lines, { from, to }: AnchorRange): boolean =>
   to.line === lines.count + 1 &&
   lines.terminated &&
   formatAnchor(to) === `${to.line}:05` &&

@@ -39,7 +39,7 @@ export function globMatcher(
 }
 
 /** A test for the hooks folder in force, and for the files in the tree that its hooks link to. */
-export function hookMatcher({ root, repository }: Workspace): (path: string) => boolean {
+function hookMatcher({ root, repository }: Workspace): (path: string) => boolean {
   if (!repository) return () => false;
   const { hooksDir } = repository;
   const places = [hooksDir];

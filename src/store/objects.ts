@@ -1,22 +1,16 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import {
-  expandOid,
-  init,
-  listRefs,
-  type PromiseFsClient,
-  readBlob,
-  resolveRef,
-  writeObject,
-  writeRef,
-} from 'isomorphic-git';
+import type { PromiseFsClient } from 'isomorphic-git';
 import { blobId, type HashName } from '../text/blob-id.ts';
 import { ifPresent, makePrivateFolder, readText, writeWhole } from './state.ts';
 
 /** Past this size on disk the oldest objects go, until half of it is left. */
-export const STORE_BYTES = 256 * 2 ** 20;
+const STORE_BYTES = 256 * 2 ** 20;
 const BLOCK = 4096;
+
+/** Most runs never touch the store, and loading this takes longer than they do. */
+const library = (): Promise<typeof import('isomorphic-git')> => import('isomorphic-git');
 
 /** isomorphic-git writes in place, where a crash would leave half an object, so its writes go through a rename. */
 const client: PromiseFsClient = {
@@ -57,20 +51,22 @@ export class ObjectStore {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (stats?.size) fs.utimesSync(file, new Date(), new Date());
     else {
+      const git = await library();
       if (!this.ready && !fs.existsSync(join(gitdir, 'HEAD'))) {
         fs.rmSync(join(gitdir, 'config'), { force: true });
-        await init({ fs: client, gitdir, bare: true });
+        await git.init({ fs: client, gitdir, bare: true });
       }
       this.ready = true;
       // A power cut can leave an object empty.
       if (stats) fs.rmSync(file, { force: true });
       // Node's zlib at its lowest level is several times as fast as the library's own.
       const object = deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
-      await writeObject({ fs: client, gitdir, format: 'deflated', oid, object });
+      await git.writeObject({ fs: client, gitdir, format: 'deflated', oid, object });
       this.added += Math.ceil(object.length / BLOCK) * BLOCK;
     }
     // isomorphic-git knows only SHA-1, so a ref leads from the repository's id to the store's.
-    if (oid !== id) await writeRef({ fs: client, gitdir, ref: `refs/ids/${id}`, value: oid, force: true });
+    if (oid !== id)
+      await (await library()).writeRef({ fs: client, gitdir, ref: `refs/ids/${id}`, value: oid, force: true });
   }
 
   /** The content whose id starts with `prefix`, if exactly one does. */
@@ -80,16 +76,17 @@ export class ObjectStore {
     const isWhole = prefix.length === (this.hash === 'sha1' ? 40 : 64);
     // Most misses end here, before the library is loaded.
     if (!fs.existsSync(isWhole ? file : dirname(file))) return undefined;
+    const git = await library();
     try {
       const ids = isWhole
         ? [prefix]
         : this.hash === 'sha1'
-          ? [await expandOid({ ...store, oid: prefix })]
-          : (await listRefs({ ...store, filepath: 'refs/ids' })).filter((id) => id.startsWith(prefix));
+          ? [await git.expandOid({ ...store, oid: prefix })]
+          : (await git.listRefs({ ...store, filepath: 'refs/ids' })).filter((id) => id.startsWith(prefix));
       const [id] = ids;
       if (id === undefined || ids.length > 1) return undefined;
-      const oid = this.hash === 'sha1' ? id : await resolveRef({ ...store, ref: `refs/ids/${id}` });
-      return { id, bytes: Buffer.from((await readBlob({ ...store, oid })).blob) };
+      const oid = this.hash === 'sha1' ? id : await git.resolveRef({ ...store, ref: `refs/ids/${id}` });
+      return { id, bytes: Buffer.from((await git.readBlob({ ...store, oid })).blob) };
     } catch {
       // Pruned, ambiguous or damaged: to the caller each is a version that cannot be found.
       return undefined;

@@ -107,6 +107,10 @@ test('a write that differs only in its endings converts them, given a base', () 
   expect([write('a\r\n', 'a\n').status, write('a\n', 'a\r\n').reason]).toEqual(['unchanged', 'file-exists']);
 });
 
+test("a write whose base is not today's text is a conflict, even if that base is lost", () => {
+  expect(applyToText('a\n', { files: [{ path: 'a', base: '1234567', write: 'b\n' }] }).reason).toBe('conflict');
+});
+
 test("one verbatim edit does not excuse another's broken JSON", () => {
   const [meant, slip] = [
     { search: '1', replace: '1 /* meant */', verbatim: true },

@@ -19,7 +19,7 @@ const WELL_KNOWN =
 const unstarred = (text: string): string => text.replaceAll('**', '').trim();
 
 /** The path that a line consists of, once Markdown's decoration is off. A sentence that mentions one gives none. */
-export function pathOnLine({ text, fenced }: ProseLine): string | undefined {
+function pathOnLine({ text, fenced }: ProseLine): string | undefined {
   if (text.length > LONGEST) return undefined;
   const plain = unstarred(text.replace(LEADER, '')).replace(/:$/, '');
   const value = plain.replace(LABEL, '');
