@@ -102,7 +102,7 @@ export function isCovered(lines: Lines, span: Span): boolean {
 const CAUSES = {
   changed: 'These lines have changed since the base.',
   ambiguous: 'Repeated lines let this place in the base match several in the file as it is now.',
-  crowded: 'Similar lines have been added at this place since the base.',
+  crowded: 'Lines that may be an earlier form of this insert have been added at its place since the base.',
 };
 
 function conflict(base: Lines, today: Lines, alignment: Alignment, span: Span, cause: keyof typeof CAUSES): Refusal {
@@ -132,8 +132,11 @@ function isCrowded(base: Lines, today: Lines, span: Span, at: number, side: 1 | 
   return shared > 0 && 2 * shared >= own.size;
 }
 
-/** Carries spans from the text that they were resolved against to today's. Those that today's already holds are dropped. */
-export function carry(base: Lines, today: Lines, spans: readonly Span[]): Resolution {
+/**
+ * Carries spans from the text that they were resolved against to today's. Those that today's already holds are dropped.
+ * With `hasRun`, they are known to have been made once, so new lines where an insert goes are what has become of it.
+ */
+export function carry(base: Lines, today: Lines, spans: readonly Span[], hasRun = false): Resolution {
   const alignment = new Alignment(base, today);
   const carried: Resolution = { spans: [], refusals: new Map() };
   const starts = splicedStarts(spans);
@@ -185,7 +188,7 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[]): Resolu
     if (present > context) return 'present';
     if (present === context && span.text !== base.raw.slice(span.start, span.end)) return 'ambiguous';
     const open = side && (side === 1 ? landing.below : landing.above) === 0;
-    return open && isCrowded(base, today, span, landing.at, side) ? 'crowded' : moved;
+    return open && (hasRun || isCrowded(base, today, span, landing.at, side)) ? 'crowded' : moved;
   };
 
   spans.forEach((span, index) => {

@@ -13,6 +13,8 @@ import { couldBeRerun, refuseRepeat, refuseRepeats } from './repeats.ts';
 
 export interface PlaceOptions extends ResolveOptions {
   finalNewline?: boolean | undefined;
+  /** The journal shows a run of these edits on the base. */
+  hasRun?: boolean | undefined;
 }
 
 export const NEEDS_HISTORY = 'needs-history';
@@ -41,7 +43,7 @@ export function placeFrom(
   const spans = resolved.spans.filter((span) => !refusals.has(span.edit));
   const made = splice(lines, spans, options.finalNewline);
   if (refusals.size === 0 && sameText(made, today.bytes)) return { spans: [], refusals, base, made };
-  const carried = carry(lines, today, spans);
+  const carried = carry(lines, today, spans, options.hasRun || base.source === 'journal');
   return { spans: carried.spans, refusals: new Map([...refusals, ...carried.refusals]), base, made };
 }
 
@@ -109,10 +111,10 @@ export function placeInferred(
   }
 
   // A search that finds text which is new since its run is meant again. One that would fit its own result is not.
-  const proof = ran.find(
-    (run) => isDone(run) && (!isClean || resolveEdits(new Lines(run.made!), edits).refusals.size === 0),
+  const earlier = ran.find((run) =>
+    isClean ? resolveEdits(new Lines(run.made!), edits).refusals.size === 0 : isDone(run),
   );
-  if (proof) return proof;
+  if (earlier) return earlier;
   if (isClean && !(anchored && couldBeRerun(today, now.spans))) return now;
   const mayBeDone = [...now.refusals.values()].some(({ code }) => code === 'already-applied' || code === 'no-match');
   if (fitsToday && !isClean && !mayBeDone) return now;

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { type IndexEntry, indexEntries, stagedPaths, unstagedPaths } from '../git/listings.ts';
 import type { ObjectReader } from '../git/objects.ts';
 import { indexFileOf, type Repository } from '../git/repository.ts';
+import { git } from '../git/run.ts';
 import { Fault } from '../model/errors.ts';
 import type { Refusal } from '../model/refusal.ts';
 import { gitMode } from '../model/versions.ts';
@@ -17,6 +18,7 @@ export class IndexView {
   /** Every path with staged changes. Looked up only for a commit. */
   readonly staged: ReadonlySet<string>;
   private readonly paths: readonly string[];
+  private fileMode: string | undefined;
   private unstaged: Set<string> | undefined;
 
   private constructor(
@@ -64,6 +66,14 @@ export class IndexView {
     if (entry.id === file.id && entry.mode === gitMode(file.mode)) return false;
     this.unstaged ??= await unstagedPaths(this.repository, this.paths);
     return this.unstaged.has(path);
+  }
+
+  /** Whether `core.fileMode` is off. */
+  async ignoresModes(): Promise<boolean> {
+    this.fileMode ??= (
+      await git(this.repository.root, ['config', '--type=bool', '--default=true', 'core.fileMode'])
+    ).trim();
+    return this.fileMode === 'false';
   }
 
   /** Why git would not record a change to this file, if it would not. */

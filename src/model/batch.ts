@@ -52,7 +52,8 @@ export function mergeEntry(batch: Batch, entry: FileEntry): void {
     if (batch[key] !== undefined && batch[key] !== entry[key]) disagree(key);
     Object.assign(batch, { [key]: entry[key] });
   }
-  if (entry.base !== undefined) {
+  // In a series of commits, the first one's base is the snapshot.
+  if (entry.base !== undefined && !(entry.baseIsHint && batch.base !== undefined)) {
     if (batch.base !== undefined && !batch.base.startsWith(entry.base) && !entry.base.startsWith(batch.base))
       disagree('base');
     batch.base = entry.base;

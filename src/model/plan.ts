@@ -81,6 +81,8 @@ export interface HunkEdit extends EditText {
   landmarks?: string[];
   /** How many lines of the old file stand before the hunk, by its header. */
   offset?: number;
+  /** The line that the header says the hunk stands under. It can discredit `offset`. */
+  heading?: string;
   eof?: boolean;
 }
 

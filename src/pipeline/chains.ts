@@ -4,7 +4,7 @@ import type { Batch } from '../model/batch.ts';
 import { isNamedBy } from '../snapshot/past.ts';
 import type { Chain } from '../store/journal.ts';
 import type { Survey } from './survey.ts';
-import { type Slot, seenBy } from './tree.ts';
+import { type File, type Slot, seenBy } from './tree.ts';
 
 function digestOf({ path, edits, write, delete: deletes, move, executable }: Batch): string {
   // A correction elsewhere in the plan moves an edit's line, and does not make it another edit.
@@ -29,4 +29,24 @@ export function findChain({ past, tree }: Survey, batch: Batch): Chain | undefin
     .find(
       ({ batches, files }) => batches.includes(digestOf(batch)) && files.every(({ path, to }) => tree.found(path, to)),
     );
+}
+
+/** Whether a batch was part of a chain, and its file has not gone back to where that started. */
+export function hasRunInChain({ past }: Survey, batch: Batch, original: File | undefined): boolean {
+  const isBack = (from: string | undefined): boolean => (from === undefined ? !original : isNamedBy(original, from));
+  return past
+    .chainsOf(batch.path)
+    .some(
+      ({ batches, files }) =>
+        batches.includes(digestOf(batch)) && !files.some(({ path, from }) => path === batch.path && isBack(from)),
+    );
+}
+
+const runDigests = new WeakMap<object, Set<string>>();
+
+/** Whether a run has all of a chain's batches, so that the chain's changes are all its own. */
+export function coversChain({ items }: Survey, { batches }: Chain): boolean {
+  const own = runDigests.get(items) ?? new Set(items.map(({ batch }) => digestOf(batch)));
+  runDigests.set(items, own);
+  return batches.every((digest) => own.has(digest));
 }

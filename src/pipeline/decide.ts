@@ -9,6 +9,7 @@ import { refuseEncoding } from '../resolve/guards.ts';
 import { resolveEdits } from '../resolve/resolve.ts';
 import { splice } from '../splice/splice.ts';
 import { refuseBrokenSyntax } from '../splice/syntax.ts';
+import { sameText } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
 import { decideDelete, decideGone, decideWrite, refuse, withExecutable } from './whole-file.ts';
 
@@ -54,7 +55,7 @@ function decideEdits(
   const mode = withExecutable(today.mode, batch.executable);
   const settle = (bytes: Buffer, lines?: Lines, placement?: Placement): Outcome =>
     batch.move === undefined && mode === today.mode && bytes.equals(today.bytes)
-      ? { status: 'unchanged', lines, placement, done: placement?.base !== undefined }
+      ? { status: 'unchanged', lines, placement, done: placement?.base !== undefined || batch.executable !== undefined }
       : { status: 'applied', lines, placement, after: { bytes, mode } };
   if (edits.length === 0) return settle(today.bytes);
   const unreadable = refuseNonText(today.bytes);
@@ -64,7 +65,10 @@ function decideEdits(
     named === 'today'
       ? resolveEdits(lines, edits, { lineWins: options.lineWins, isBase: true })
       : typeof named === 'object'
-        ? placeFrom(named, lines, edits, options)
+        ? placeFrom(named, lines, edits, {
+            ...options,
+            hasRun: evidence.runs.some((run) => sameText(run.bytes, named.bytes)),
+          })
         : placeInferred(lines, edits, evidence, options);
   if (placement === NEEDS_HISTORY) return placement;
   if (placement.refusals.size > 0) return { status: 'rejected', lines, placement };

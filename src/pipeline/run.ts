@@ -13,8 +13,9 @@ import { isNamedBy, type Past } from '../snapshot/past.ts';
 import type { Target } from '../snapshot/paths.ts';
 import { policyOf } from '../snapshot/policy.ts';
 import { newFileMode } from '../write/disk.ts';
-import { findChain } from './chains.ts';
+import { findChain, hasRunInChain } from './chains.ts';
 import { decide } from './decide.ts';
+import { withholdForeignBase } from './foreign-base.ts';
 import { type Item, targetsOf } from './intake.ts';
 import type { Landing } from './landing.ts';
 import type { ApplyOptions, Seams } from './options.ts';
@@ -26,6 +27,11 @@ import { carryToWork } from './unstaged.ts';
 const NOT_STAGED: Refusal = {
   code: 'not-stageable',
   message: 'The file is not in the index, which --staged edits. `git add` it first.',
+};
+const RAN_BEFORE: Refusal = {
+  code: 'already-applied',
+  message:
+    'An earlier run made these edits along with those of other plans, and the file has changed since. Drop them or, if they are meant again, name the `base` that you read.',
 };
 const MOVED_LINK: Refusal = {
   code: 'not-a-file',
@@ -129,6 +135,7 @@ export class Run {
     const evidence = await this.past.evidence(question);
     // A plan that names today's text as its base is meant again.
     if (evidence.named !== 'today' && findChain(this.survey, batch)) return { status: 'unchanged', done: true };
+    if (evidence.named !== 'today' && hasRunInChain(this.survey, batch, original)) return rejected(RAN_BEFORE);
     if (today?.mode === LINK && (batch.write !== undefined || batch.edits.length > 0)) return rejected(MOVED_LINK);
     if (!today && source!.work.current && batch.write === undefined) return rejected(NOT_STAGED);
     // What an earlier plan of this run has changed is a version too, though it is stored nowhere yet.
@@ -140,7 +147,10 @@ export class Run {
     const options = { lineWins: this.options.lineWins, requireBase: this.options.requireBase, newMode: this.newMode };
     const occupant = destination && (seenBy(destination).current ?? destination.work.current);
     const outcome = decide(batch, today, occupant, evidence, options);
-    if (outcome !== NEEDS_HISTORY) return outcome;
+    if (outcome !== NEEDS_HISTORY) {
+      if (outcome.status === 'rejected') await withholdForeignBase(this.survey.past, batch, outcome);
+      return outcome;
+    }
     const history = [...earlier, ...(await this.past.history(question))];
     return decide(batch, today, occupant, { ...evidence, history }, options) as Outcome;
   }

@@ -1,9 +1,9 @@
 import type { Batch } from '../model/batch.ts';
 import { type Outcome, rejected } from '../model/outcome.ts';
 import type { Refusal } from '../model/refusal.ts';
-import { NO_EVIDENCE } from '../model/versions.ts';
+import { gitMode, NO_EVIDENCE } from '../model/versions.ts';
 import { sameText } from '../text/bytes.ts';
-import { findChain } from './chains.ts';
+import { coversChain, findChain } from './chains.ts';
 import { decide } from './decide.ts';
 import type { Landing } from './landing.ts';
 import type { Survey } from './survey.ts';
@@ -41,17 +41,24 @@ export async function forCommit(
   if (outcome.status === 'applied') return rejected(UNCOMMITTED);
   const chain = findChain(survey, batch);
   if (chain) {
-    if (chain.files.some(({ path, from }) => head.get(path)?.id !== from)) return rejected(UNCOMMITTED);
+    if (!coversChain(survey, chain) || chain.files.some(({ path, from }) => head.get(path)?.id !== from))
+      return rejected(UNCOMMITTED);
   } else if (batch.write === undefined && !batch.delete) {
     const today = slots.at(-1)!.work.current!;
     const entry = head.get(batch.path);
     const bytes = entry && (await past.checkedOut(entry.id, batch.path))?.bytes;
     const evidence = { ...NO_EVIDENCE, named: outcome.placement?.base ?? ('today' as const) };
-    const committed = bytes && { bytes, mode: today.mode };
+    // Where git takes no notice of modes, the file's own is as good as the commit's.
+    const mode =
+      entry && (entry.mode === gitMode(today.mode) || (await index.ignoresModes()))
+        ? today.mode
+        : Number.parseInt(entry?.mode ?? '0', 8);
+    const committed = bytes && { bytes, mode };
     const again = decide(batch, committed, undefined, evidence, { lineWins, newMode: 0 }) as Outcome;
     // The commit holds the change already, so what is uncommitted is all the user's.
     if (again.status === 'unchanged') return outcome;
-    if (!again.after || !sameText(again.after.bytes, today.bytes)) return rejected(UNCOMMITTED);
+    if (!again.after || !sameText(again.after.bytes, today.bytes) || gitMode(again.after.mode) !== gitMode(today.mode))
+      return rejected(UNCOMMITTED);
   }
   // A version that is staged, and is neither the commit's nor the file's, would be lost.
   if (inBoth) return rejected(UNCOMMITTED);

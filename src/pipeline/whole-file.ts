@@ -62,8 +62,10 @@ export function decideWrite(
   return slip && !batch.verbatim ? rejected(slip) : { status: 'applied', after, lines };
 }
 
-export function decideDelete({ expect }: Batch, today: FileState, { named }: Evidence): Outcome {
-  const stale = expect === undefined ? isStale(named) : !sameText(today.bytes, Buffer.from(expect));
+export function decideDelete({ expect }: Batch, today: FileState, { named, runs, trusted }: Evidence): Outcome {
+  // With no base: an earlier run has deleted another file here, or this one has changed since the plan was committed.
+  const isOther = named === undefined && (trusted.length > 0 || runs.some(({ made }) => made === undefined));
+  const stale = expect === undefined ? isOther || isStale(named) : !sameText(today.bytes, Buffer.from(expect));
   return stale ? refuseStale('delete') : { status: 'applied' };
 }
 

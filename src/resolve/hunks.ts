@@ -63,6 +63,16 @@ function scopesOf(lines: Lines, landmarks: readonly string[]): Scope[] | Refusal
   return scopes;
 }
 
+/** Whether a diff's heading is met, going up from a line, before any other line that git would have taken for one. */
+function isUnder(lines: Lines, line: number, heading: string | undefined): boolean {
+  for (let index = line - 1; heading && index >= Math.max(0, line - MOST_PLACES); index--) {
+    const text = lines.text(index);
+    if (text.trimStart().startsWith(heading)) return true;
+    if (/^[a-z_$]/i.test(text)) return false;
+  }
+  return !heading || line > MOST_PLACES;
+}
+
 function placesOf(lines: Lines, hunk: HunkEdit, needle: Needle, drift: number, isBase: boolean): Found | Refusal {
   const landmarks = hunk.landmarks?.filter((landmark) => !isBlank(landmark)) ?? [];
   const scopes = scopesOf(lines, landmarks);
@@ -76,8 +86,9 @@ function placesOf(lines: Lines, hunk: HunkEdit, needle: Needle, drift: number, i
     const message = 'The hunk has no context, and no base vouches for its line number. Include the lines around it.';
     return { code: 'empty-search', message };
   }
-  if (hunk.offset !== undefined && !hunk.eof && blockFitsAt(lines, needle.lines, hunk.offset + drift)) {
-    return exactly(blockMatch(lines, hunk.offset + drift, size));
+  const hinted = hunk.offset === undefined || hunk.eof ? -1 : hunk.offset + drift;
+  if (blockFitsAt(lines, needle.lines, hinted) && (isBase || isUnder(lines, hinted, hunk.heading))) {
+    return exactly(blockMatch(lines, hinted, size));
   }
   const inBlock = (match: Match): boolean => isInside(scopes, match.first);
   // What the landmark's own block holds, however loosely, comes before anything below it. So does the hunk's result.

@@ -5,7 +5,7 @@ import { type Batch, weigh } from '../model/batch.ts';
 import { isAnchored, type Plan } from '../model/plan.ts';
 import type { BaseSource, Evidence, Version } from '../model/versions.ts';
 import { type Chain, type Change, Journals } from '../store/journal.ts';
-import { readShown } from '../store/shown.ts';
+import { readShown, shownVersions } from '../store/shown.ts';
 import { convertedId, hashNameOf } from '../text/blob-id.ts';
 import { sameText } from '../text/bytes.ts';
 import type { Images } from './images.ts';
@@ -45,6 +45,7 @@ export class RepositoryPast implements Past {
   private changes: Map<string, Change[]> | undefined;
   private readonly chains = new Map<string, Chain[]>();
   private shown: Map<string, string> | undefined;
+  private everShown: Set<string> | undefined;
   private recent: Map<string, string[]> | undefined;
   private filtered: Set<string> | undefined;
 
@@ -64,7 +65,7 @@ export class RepositoryPast implements Past {
       if (evidence.named === 'missing' && this.workspace.repository?.shallow) {
         evidence.cure = 'This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.';
       }
-      if (evidence.named !== undefined && today) return evidence;
+      if (typeof evidence.named === 'string' && today) return evidence;
     }
     const changes = this.changesTo(batch.path);
     if (changes.length > 0) {
@@ -77,11 +78,12 @@ export class RepositoryPast implements Past {
         if (version) evidence.runs.push({ ...version, made: after?.id });
       }
     }
-    if (!today || !batch.edits.some(isAnchored)) return evidence;
+    if (!today || evidence.named || !(batch.delete || batch.edits.some(isAnchored))) return evidence;
     this.shown ??= readShown(this.workspace.stateDir);
     const added =
       plan.source && this.head.has(plan.source.path) ? await this.atPlanCommit(plan, batch.path) : undefined;
-    const shown = this.shown.get(batch.path);
+    // Having read a file once is no reason to refuse its deletion.
+    const shown = batch.delete ? undefined : this.shown.get(batch.path);
     if (shown === undefined && added === undefined) return evidence;
     const versions = [
       shown && (await this.version(shown, 'shown', question)),
@@ -100,6 +102,18 @@ export class RepositoryPast implements Past {
     const recent = [...ids].filter((id) => id !== undefined).slice(0, MOST_VERSIONS);
     const versions = await Promise.all(recent.map((id) => this.version(id, 'history', question)));
     return versions.filter((version) => version !== undefined);
+  }
+
+  /** Whether a blob is known to have been at a path. Any other might be that of a file which must not be shown. */
+  async wasAt(path: string, id: string): Promise<boolean> {
+    const { repository, stateDir } = this.workspace;
+    const journalled = this.changesTo(path).some(({ before, after }) =>
+      [before?.id, before?.lf, after?.id].includes(id),
+    );
+    this.everShown ??= shownVersions(stateDir);
+    if (journalled || this.head.get(path)?.id === id || this.everShown.has(`${id} ${path}`)) return true;
+    this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
+    return Boolean(this.recent.get(path)?.includes(id));
   }
 
   /** A blob's text as a checkout would give it, but for line endings. */

@@ -18,6 +18,9 @@ export function readShown(stateDir: string): Map<string, string> {
   return shown;
 }
 
+/** Every version in the log, as its id, a space and its path. */
+export const shownVersions = (stateDir: string): Set<string> => new Set(readText(logOf(stateDir)).split('\n'));
+
 const toLog = (versions: readonly (readonly [path: string, id: string])[]): string =>
   versions.map(([path, id]) => `${id} ${path}\n`).join('');
 

@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { accessSync, constants, existsSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { asFault, UsageError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { applyPlans } from '../../pipeline/apply.ts';
@@ -46,8 +46,11 @@ async function loadAll(
   return plans;
 }
 
+const OVERWRITES = '--report names a plan, or a file that a plan changes. Choose another name.';
+
 /** Finds out before anything is written whether the report can be. */
-function checkReportFile(file: string): void {
+function checkReportFile(file: string, plans: readonly string[]): void {
+  if (plans.some((plan) => resolve(plan) === resolve(file))) throw new UsageError(OVERWRITES);
   if (!/\.(?:json|md)$/i.test(file)) throw new UsageError('--report needs a file name that ends in .json or .md.');
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
@@ -56,6 +59,18 @@ function checkReportFile(file: string): void {
   } catch (error) {
     throw new UsageError(`The report cannot be written to ${file}: ${(error as Error).message}`);
   }
+}
+
+/** The report is written last, so it would replace a plan or an edited file with no way back. */
+function isPartOfRun(file: string, { root }: Workspace, loaded: readonly LoadedPlan[]): boolean {
+  const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+  const report = real(join(real(dirname(file)), basename(file)));
+  const isReport = (path: string | undefined): boolean =>
+    path !== undefined && /\.(?:json|md)$/i.test(path) && real(resolve(root, path.replaceAll('\\', '/'))) === report;
+  return loaded.some(
+    ({ plan, file: source }) =>
+      isReport(source) || plan.files.some(({ path, move }) => isReport(path) || isReport(move)),
+  );
 }
 
 export const apply = defineCommand({
@@ -84,7 +99,8 @@ export const apply = defineCommand({
     // git starts up while the plans are parsed.
     const opening = openWorkspace();
     opening.catch(() => {});
-    if (flags.report !== undefined) checkReportFile(flags.report);
+    let reportFile = flags.report;
+    if (reportFile !== undefined) checkReportFile(reportFile, names);
     const showsDiffs = flags.diff || flags['dry-run'];
     const detailed = Boolean(flags.json || flags.report);
     let report: Report;
@@ -93,6 +109,10 @@ export const apply = defineCommand({
       const reading = { format: oneOf('--format', flags.format, FORMATS), path: flags.path };
       const loaded = await loadAll(names, opening, reading);
       const workspace = await opening;
+      if (reportFile && isPartOfRun(reportFile, workspace, loaded)) {
+        reportFile = undefined;
+        throw new UsageError(OVERWRITES);
+      }
       const plans = loaded.map((plan) => situate(plan, workspace));
       const options: ApplyOptions = {
         dryRun: flags['dry-run'],
@@ -118,8 +138,7 @@ export const apply = defineCommand({
     }
     const status = printReport(report, { json: flags.json, diffs: showsDiffs });
     try {
-      if (flags.report)
-        writeFileSync(flags.report, /\.md$/i.test(flags.report) ? renderMarkdown(report) : toJson(report));
+      if (reportFile) writeFileSync(reportFile, /\.md$/i.test(reportFile) ? renderMarkdown(report) : toJson(report));
     } catch (error) {
       // The run stands, and its status says so.
       printError(`patchplan: the report could not be written: ${neutralise(asFault(error).message)}\n`);

@@ -9,7 +9,8 @@ export interface ProseLine {
 const LONGEST = 400;
 const LEADER = /^(?:#+|\/\/)? *(?:\*\*)?(?:\d+[.)] +)?/;
 const LABEL = /^(?:new )?(?:file|filename|file name|file path|filepath|path): */i;
-const WRAPPED = /^(?:`([^`]+)`|"([^"]+)"|<path>(.+)<\/path>)$/;
+const WRAPPED =
+  /^(?:`([^`]+)`|"([^"]+)"|'([^']+)'|_([^_].*\.\w*[^_])_|\[`?([^\]`]+)`?\]\([^()\s]*\)|<path>(.+)<\/path>)$/;
 const CHARACTERS = /^[^\p{Cc}`"*<>|?:,;]+$/u;
 const EXTENSION = /\.\d?[a-z][\w-]*$/i;
 const SPACED = /^[^\s.]*\/[^.]*\.\w+$/;

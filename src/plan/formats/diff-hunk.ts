@@ -125,5 +125,6 @@ export function readHunk(cursor: Cursor, state: DiffState, exact: boolean): Hunk
   state.countsHold = (state.countsHold ?? true) && owed >= 0;
   const edit = sides.toEdit(line);
   if (header) edit.offset = header.offset;
+  if (header?.heading) edit.heading = header.heading;
   return { edit, oldOpen, newOpen, onlyEndings: crBalance !== 0 && oldOpen === newOpen && edit.search === edit.text };
 }

@@ -12,6 +12,8 @@ export interface HunkHeader {
   offset: number;
   oldCount: number;
   newCount: number;
+  /** The text after the closing @@. */
+  heading: string;
 }
 
 const NUMBERS = /^@@ *-(\d{1,10})(?:,(\d{1,10}))? +\+\d{1,10}(?:,(\d{1,10}))? *(?:@@|$)/;
@@ -21,7 +23,14 @@ export function hunkHeader(line: string): HunkHeader | undefined {
   if (!found) return undefined;
   const [start, oldCount] = [Number(found[1]), Number(found[2] ?? 1)];
   // An empty range names the line before it.
-  return { offset: oldCount ? Math.max(0, start - 1) : start, oldCount, newCount: Number(found[3] ?? 1) };
+  const offset = oldCount ? Math.max(0, start - 1) : start;
+  const close = found.input.indexOf('@@', 2);
+  return {
+    offset,
+    oldCount,
+    newCount: Number(found[3] ?? 1),
+    heading: close < 0 ? '' : found.input.slice(close + 2).trim(),
+  };
 }
 
 /** The two sides of a hunk, as its lines are read. */
