@@ -77,6 +77,9 @@ function move(base: Lines, today: Lines, span: Span, at: number): Span {
   return { ...span, start: offset(span.start), end: offset(span.end), text, first: at, last: span.last + shift };
 }
 
+const startsLine = (lines: Lines, offset: number): boolean =>
+  offset === lines.start(0) || lines.raw[offset - 1] === '\n';
+
 /** Whether the file already holds a span's text, over the very place that the span would put it. */
 export function isCovered(lines: Lines, span: Span): boolean {
   const { start, end, text } = span;
@@ -85,16 +88,15 @@ export function isCovered(lines: Lines, span: Span): boolean {
     // A second run finds its text below the anchor or, if the anchor has been pushed down by it, above.
     const pushed = start === lines.start(span.first) || span.how !== 'exact';
     const from = start - text.length;
-    return (
-      lines.raw.startsWith(text, start) ||
-      (pushed && from === lines.start(lines.indexAt(from)) && lines.raw.startsWith(text, from))
-    );
+    return lines.raw.startsWith(text, start) || (pushed && startsLine(lines, from) && lines.raw.startsWith(text, from));
   }
   // The newline that `raw` supplies is not in the file, and adding it may be the edit.
   if (!lines.terminated && end === lines.end(lines.count - 1) && text.endsWith('\n')) return false;
   const old = lines.raw.slice(start, end);
+  const isBlock = startsLine(lines, start) && startsLine(lines, end);
   for (let at = text.indexOf(old), tries = 0; at >= 0 && tries < 64; at = text.indexOf(old, at + 1), tries++) {
-    if (at <= start && lines.raw.startsWith(text, start - at)) return true;
+    if (at <= start && lines.raw.startsWith(text, start - at) && (!isBlock || startsLine(lines, start - at)))
+      return true;
   }
   return false;
 }
@@ -143,7 +145,7 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[], hasRun 
   let made: { lines: Lines; alignment: Alignment } | undefined;
 
   /** How much context agrees around the span's result, if today's text holds it with a line on each side. */
-  const presence = (span: Span, start: number): number | undefined => {
+  const presence = (span: Span, start: number, isInPlace = false): number | undefined => {
     if (!made) {
       const lines = new Lines(splice(base, spans, true));
       made = { lines, alignment: new Alignment(lines, today) };
@@ -163,8 +165,7 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[], hasRun 
     const sureAbove = up === CONTEXT || above - up < -1 || made.alignment.isPinned(above - up + 1, above);
     const sureBelow =
       down === CONTEXT || below + down > lines.count || made.alignment.isPinned(below, below + down - 1);
-    const sureWithin = made.alignment.isPinned(above + 1, below - 1) && up > 0 && down > 0;
-    return (sureAbove && sureBelow) || (sureWithin && span.start === span.end) ? up + down : undefined;
+    return (sureAbove && sureBelow) || (isInPlace && up > 0 && down > 0) ? up + down : undefined;
   };
 
   const carryOne = (span: Span, start: number): Span | 'present' | keyof typeof CAUSES => {
@@ -180,13 +181,15 @@ export function carry(base: Lines, today: Lines, spans: readonly Span[], hasRun 
     const landing = land(alignment, base, span.first, last, side);
     if (typeof landing === 'string') return presence(span, start) === undefined ? landing : 'present';
     const moved = move(base, today, { ...span, last }, landing.at);
-    if (Math.min(landing.above, landing.below) >= UNDISTURBED && !isCovered(today, moved)) return moved;
+    const covered = isCovered(today, moved);
+    if (Math.min(landing.above, landing.below) >= UNDISTURBED && !covered) return moved;
     // An insert's anchor is part of its context, as it is part of the result's.
     const context =
       Math.min(landing.above + Number(side === 1), CONTEXT) + Math.min(landing.below + Number(side === -1), CONTEXT);
-    const present = presence(span, start) ?? -1;
-    if (present > context) return 'present';
-    if (present === context && span.text !== base.raw.slice(span.start, span.end)) return 'ambiguous';
+    const present = presence(span, start, covered) ?? -1;
+    // A result that stands somewhere else than the span lands may belong to a near-identical block.
+    if (present > context && (covered || (!side && !isIntact(landing)))) return 'present';
+    if (present >= context && span.text !== base.raw.slice(span.start, span.end)) return 'ambiguous';
     const open = side && (side === 1 ? landing.below : landing.above) === 0;
     return open && (hasRun || isCrowded(base, today, span, landing.at, side)) ? 'crowded' : moved;
   };

@@ -36,7 +36,7 @@ function findResult(lines: Lines, edit: Edit): Match | undefined {
 function isHeld(lines: Lines, edit: Edit, span: Span): boolean {
   if (isAnchored(edit)) return false;
   if (edit.search === '') return span.start === lines.raw.length && lines.raw.endsWith(`\n${span.text}`);
-  if (span.how === 'exact' || splitLines(edit.text).length <= splitLines(edit.search).length) return false;
+  if (!span.indentShift || splitLines(edit.text).length <= splitLines(edit.search).length) return false;
   const surrounds = (match: Match): boolean => match.first <= span.first && match.last >= span.last;
   const [wrapper, wrapped] = [squash(edit.text), squash(edit.search)];
   return (

@@ -77,6 +77,13 @@ describe('with a base', () => {
       'conflict',
     ],
     ['a deletion of a line that has moved', 'a debug b c d', 'a b c debug d', [{ from: 2, replace: '' }], 'conflict'],
+    [
+      'an insert that was made only in a block like its own',
+      'top go 1 2 3 4 ~ go 1 2 3 ~ end',
+      'top go 0 1 2 3 ~ go 1 2 ~ end',
+      [{ after: 8, insert: '0' }],
+      'top go 0 1 2 3 ~ go 0 1 2 ~ end',
+    ],
     ['an insert that repeats the next line', 'a b c', 'top a b c', [{ after: 1, insert: 'b' }], 'top a b b c'],
   ])('%s', (_, base, today, edits, expected) => {
     expect(outcome(base, today, edits)).toBe(expected);
@@ -126,6 +133,10 @@ describe('with no base', () => {
     ['*** Begin Patch\n*** Update File: a\n@@\n+bar()\n*** End Patch\n'],
   ])('a second run of %j is refused too', (plan) => {
     expect(applyToText(applyToText('foo()\n', plan).content, plan).reason).toBe('already-applied');
+  });
+
+  test('adding a second blank line above a block is not taken for a second run', () => {
+    expect(applyToText('a\n\nb\n', [{ search: '\nb\n', replace: '\n\nb\n' }]).content).toBe('a\n\n\nb\n');
   });
 
   test('adding a final newline is not taken for a second run', () => {
