@@ -22,7 +22,11 @@ const exactly = (match: Match): Found => ({ pass: 'exact', matches: [match] });
 /** Any line that reads as the landmark, at whatever depth; failing that, any that holds it. */
 function landmarkLines(lines: Lines, landmark: string): number[] {
   const trimPass = PASSES.find((pass) => pass.name === 'trim')!;
-  const whole = [...trimPass.find(lines, new Needle(`${landmark}\n`))];
+  const whole: Match[] = [];
+  trimPass.find(lines, new Needle(`${landmark}\n`), (match) => {
+    whole.push(match);
+    return false;
+  });
   const matches =
     whole.length > 0 ? whole : (firstPass(lines, new Needle(landmark.trim()), MOST_PLACES)?.matches ?? []);
   const exact = matches.filter((match) => lines.text(match.first) === landmark);

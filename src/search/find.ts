@@ -30,9 +30,10 @@ export function firstPass(
   accept?: (match: Match) => boolean,
   loosest?: SearchPass,
 ): Found | undefined {
+  const matches: Match[] = [];
+  const take = (match: Match): boolean => (!accept || accept(match)) && matches.push(match) >= limit;
   for (const { name, find } of PASSES) {
-    const matches: Match[] = [];
-    for (const match of find(lines, needle)) if ((!accept || accept(match)) && matches.push(match) >= limit) break;
+    find(lines, needle, take);
     if (matches.length > 0) return { pass: name, matches };
     if (name === loosest) break;
   }

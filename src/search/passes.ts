@@ -1,7 +1,7 @@
 import type { SearchPass } from '../model/span.ts';
 import { type Lines, lineIndexAt, perText, toRaw } from '../text/lines.ts';
 import { foldTypography, indentOf, isBlank, splitLines, toLf } from '../text/strings.ts';
-import { Chains } from './finder.ts';
+import { Chains, END } from './chains.ts';
 import { fitUniformly, type IndentPair } from './indent.ts';
 import { collapse, collapsedView, lfView, lineIndex, lineKey, type Separates, widthAt } from './views.ts';
 
@@ -57,8 +57,8 @@ export interface Match {
 
 export interface Pass {
   name: SearchPass;
-  /** Every match, in order. */
-  find: (lines: Lines, needle: Needle) => Iterable<Match>;
+  /** Offers every match, in order, until `take` says that it has enough. */
+  find: (lines: Lines, needle: Needle, take: (match: Match) => boolean) => void;
 }
 
 export const blockMatch = (lines: Lines, first: number, count: number): Match => ({
@@ -92,50 +92,55 @@ function exactKey(text: string): number {
   return key;
 }
 
+/** The first two lines of a search that lie at different depths. They rule out a flat stretch of the file at a glance. */
+function stepOf({ lines }: Needle): [top: number, step: number] | undefined {
+  const top = lines.findIndex((line) => !isBlank(line));
+  const step = lines.findIndex((line) => !isBlank(line) && indentOf(line) !== indentOf(lines[top]!));
+  return step < 0 ? undefined : [top, step];
+}
+
 function linePass(name: SearchPass, normalise: (line: string) => string, uniform = false): Pass {
-  const ownIndex = perText((lines) => new Chains(lines.count, (index) => exactKey(normalise(lines.text(index)))));
-  return {
-    name,
-    *find(lines: Lines, needle: Needle): Generator<Match> {
-      const block = needle.lines.map(normalise);
-      const { keys } = needle;
-      let index = lineIndex(lines);
-      let rarest = index.rarest(keys.length, (at) => keys[at]!);
-      // Where many lines share a key, only an index as strict as the pass can rule them out.
-      if (rarest.size > CROWDED) {
-        index = ownIndex(lines);
-        rarest = index.rarest(block.length, (at) => exactKey(block[at]!));
+  const ownIndex = perText(
+    (lines) => new Chains(new Int32Array(lines.count).map((_, index) => exactKey(normalise(lines.text(index))))),
+  );
+  const find: Pass['find'] = (lines, needle, take) => {
+    const block = needle.lines;
+    let index = lineIndex(lines);
+    let rarest = index.rarest(needle.keys);
+    // Where many lines share a key, only an index as strict as the pass can rule them out.
+    if (rarest.size > CROWDED) {
+      index = ownIndex(lines);
+      rarest = index.rarest(block.map((line) => exactKey(normalise(line))));
+    }
+    const step = uniform ? stepOf(needle) : undefined;
+    const wanted = new Array<string | undefined>(block.length);
+    // Among repeated lines, the one that ruled out the last place tends to rule out the next.
+    let suspect = rarest.offset;
+    for (let at = rarest.head; at !== END; at = index.next(at)) {
+      const first = at - rarest.offset;
+      if (first + block.length > lines.count) return;
+      if (first < 0 || (step && indentOf(lines.rawLine(first + step[0])) === indentOf(lines.rawLine(first + step[1]))))
+        continue;
+      let left = block.length;
+      for (; left > 0; left--, suspect = (suspect + 1) % block.length) {
+        wanted[suspect] ??= normalise(block[suspect]!);
+        if (normalise(lines.text(first + suspect)) !== wanted[suspect]) break;
       }
-      let suspect = 0;
-      // Two lines at different depths rule out a flat stretch of the file, without a look at the rest.
-      const top = uniform ? needle.lines.findIndex((line) => !isBlank(line)) : -1;
-      const step =
-        top < 0
-          ? -1
-          : needle.lines.findIndex((line) => !isBlank(line) && indentOf(line) !== indentOf(needle.lines[top]!));
-      for (const first of index.startsOf(rarest)) {
-        if (first + block.length > lines.count) return;
-        if (step >= 0 && indentOf(lines.rawLine(first + top)) === indentOf(lines.rawLine(first + step))) continue;
-        // Among repeated lines, the one that ruled out the last place tends to rule out the next.
-        if (normalise(lines.text(first + suspect)) !== block[suspect]) continue;
-        const miss = block.findIndex((line, at) => at !== suspect && normalise(lines.text(first + at)) !== line);
-        if (miss >= 0) {
-          suspect = miss;
-          continue;
-        }
-        if (!uniform || fitUniformly(indentPairs(lines, needle, first))) yield blockMatch(lines, first, block.length);
-      }
-    },
+      if (left > 0 || (uniform && !fitUniformly(indentPairs(lines, needle, first)))) continue;
+      if (take(blockMatch(lines, first, block.length))) return;
+    }
   };
+  return { name, find };
 }
 
 const substring: Pass = {
   name: 'exact',
-  *find(lines: Lines, needle: Needle): Generator<Match> {
+  find(lines: Lines, needle: Needle, take: (match: Match) => boolean): void {
     if (needle.isBlock) return;
     const raw = toRaw(needle.text);
     const { finder, origin } = lfView(lines);
-    for (const at of finder.offsets(raw)) yield byteMatch(lines, origin(at), origin(at + raw.length), 'bytes');
+    for (const at of finder.offsets(raw))
+      if (take(byteMatch(lines, origin(at), origin(at + raw.length), 'bytes'))) return;
   },
 };
 
@@ -163,7 +168,7 @@ function tokenPass(name: SearchPass, separates: Separates): Pass {
   const viewOf = collapsedView(separates);
   return {
     name,
-    *find(lines: Lines, needle: Needle): Generator<Match> {
+    find(lines: Lines, needle: Needle, take: (match: Match) => boolean): void {
       if (name === 'spacing' && !needle.spacing) return;
       const raw = toRaw(needle.text);
       const tokens = collapse(raw, 0, separates).text.slice(1, -1);
@@ -179,7 +184,7 @@ function tokenPass(name: SearchPass, separates: Separates): Pass {
         const lastByte = origin(at + tokens.length - 1);
         const match = byteMatch(lines, origin(at), lastByte + widthAt(lines.raw, lastByte), 'tokens');
         if (!coversLines(lines, match) && needle.wholeLines()) continue;
-        if (!needle.spacing || keepsLiterals(lines, match, raw)) yield match;
+        if ((!needle.spacing || keepsLiterals(lines, match, raw)) && take(match)) return;
       }
     },
   };

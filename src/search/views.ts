@@ -1,6 +1,7 @@
 import { type Lines, perText, toRaw } from '../text/lines.ts';
 import { PLAIN, squash } from '../text/strings.ts';
-import { Chains, Finder } from './finder.ts';
+import { Chains } from './chains.ts';
+import { Finder } from './finder.ts';
 
 /** A file with some differences flattened away, and the way back to its own offsets. */
 export interface View {
@@ -69,14 +70,16 @@ export const lfView: (lines: Lines) => View = perText((lines) => {
 /** The end of a line tells it from most others, and is quicker to hash than all of it. */
 const KEY_LENGTH = 12;
 
+const NOT_ASCII = -1;
+
 /** Hashes the last non-space characters of a range. Gives up at one outside ASCII, unless the text is already squashed. */
-function hashRange(text: string, start: number, end: number, squashed: boolean): number | undefined {
+function hashRange(text: string, start: number, end: number, squashed: boolean): number {
   let hash = 0;
   for (let offset = end - 1, left = KEY_LENGTH; offset >= start && left > 0; offset--) {
     const code = text.charCodeAt(offset);
-    if (code > 127 && !squashed) return undefined;
+    if (code > 127 && !squashed) return NOT_ASCII;
     if (code <= 32) continue;
-    hash = (Math.imul(hash, 31) + code) | 0;
+    hash = (hash * 31 + code) & 0xffffff;
     left--;
   }
   return hash;
@@ -85,16 +88,23 @@ function hashRange(text: string, start: number, end: number, squashed: boolean):
 /** A key that is equal for any two lines which some line pass would match. */
 export function lineKey(text: string): number {
   const plain = hashRange(text, 0, text.length, false);
-  if (plain !== undefined) return plain;
+  if (plain !== NOT_ASCII) return plain;
   const squashed = squash(text);
-  return hashRange(squashed, 0, squashed.length, true)!;
+  return hashRange(squashed, 0, squashed.length, true);
+}
+
+/** The loop stands alone, so that it is compiled early and stays so. */
+function asciiKeys(raw: string, starts: Int32Array): Int32Array {
+  const keys = new Int32Array(starts.length - 1);
+  for (let index = 0; index < keys.length; index++)
+    keys[index] = hashRange(raw, starts[index]!, starts[index + 1]!, false);
+  return keys;
 }
 
 /** One index serves every line pass. */
-export const lineIndex: (lines: Lines) => Chains = perText(
-  (lines) =>
-    new Chains(
-      lines.count,
-      (index) => hashRange(lines.raw, lines.start(index), lines.start(index + 1), false) ?? lineKey(lines.text(index)),
-    ),
-);
+export const lineIndex: (lines: Lines) => Chains = perText((lines) => {
+  const keys = asciiKeys(lines.raw, lines.starts);
+  for (let at = keys.indexOf(NOT_ASCII); at >= 0; at = keys.indexOf(NOT_ASCII, at + 1))
+    keys[at] = lineKey(lines.text(at));
+  return new Chains(keys);
+});

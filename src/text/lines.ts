@@ -52,7 +52,8 @@ export class Lines {
   readonly encoding: 'ascii' | 'utf8' | 'legacy';
   /** What `perText` has computed. A WeakMap would keep every text alive until a full collection. */
   derived: Map<unknown, unknown> | undefined;
-  private readonly starts: Int32Array;
+  /** Where each line starts, and then the end of the text. */
+  readonly starts: Int32Array;
 
   constructor(content: string | Uint8Array) {
     const bytes =
