@@ -1,10 +1,10 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { sameEntry, stagedPaths, treeEntries } from '../git/listings.ts';
 import { headOf, type Repository } from '../git/repository.ts';
 import { type GitResult, git, literal, nulList, tryGit } from '../git/run.ts';
 import { setEntries } from '../git/staging.ts';
 import { Fault, interrupted } from '../model/errors.ts';
-import { tidily } from '../store/state.ts';
+import { removeFile, tidily } from '../store/state.ts';
 import { neutraliseLines, toLf } from '../text/strings.ts';
 
 export interface Commit {
@@ -91,6 +91,6 @@ export async function makeCommits(
       ]);
     throw error;
   } finally {
-    tidily(() => rmSync(messageFile, { force: true }));
+    tidily(() => removeFile(messageFile));
   }
 }

@@ -23,8 +23,8 @@ export function chainOf({ slots, batches }: Slot['bundle'], head: ReadonlyMap<st
 }
 
 /** The chain that a batch was part of, if its files are still as it left them. */
-export function findChain({ past, tree }: Survey, batch: Batch): Chain | undefined {
-  return past
+export function findChain({ runs, tree }: Survey, batch: Batch): Chain | undefined {
+  return runs
     .chainsOf(batch.path)
     .find(
       ({ batches, files }) => batches.includes(digestOf(batch)) && files.every(({ path, to }) => tree.found(path, to)),
@@ -32,9 +32,9 @@ export function findChain({ past, tree }: Survey, batch: Batch): Chain | undefin
 }
 
 /** Whether a batch was part of a chain, and its file has not gone back to where that started. */
-export function hasRunInChain({ past }: Survey, batch: Batch, original: File | undefined): boolean {
+export function hasRunInChain({ runs }: Survey, batch: Batch, original: File | undefined): boolean {
   const isBack = (from: string | undefined): boolean => (from === undefined ? !original : isNamedBy(original, from));
-  return past
+  return runs
     .chainsOf(batch.path)
     .some(
       ({ batches, files }) =>

@@ -5,6 +5,7 @@ import { RepositoryPast } from '../snapshot/past.ts';
 import { Paths } from '../snapshot/paths.ts';
 import { type Standing, standingsOf } from '../snapshot/policy.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
+import { RecentRuns } from '../store/recent.ts';
 import type { Session } from '../write/session.ts';
 import { type Item, intake, targetsOf } from './intake.ts';
 import type { ApplyOptions, Seams } from './options.ts';
@@ -18,6 +19,7 @@ export interface Survey {
   head: ReadonlyMap<string, Entry>;
   standings: ReadonlyMap<string, Standing>;
   index: IndexView | undefined;
+  runs: RecentRuns;
   past: RepositoryPast;
 }
 
@@ -36,11 +38,15 @@ export async function survey(
   const names = [
     ...new Set([...targets.map(({ path }) => path), ...plans.flatMap(({ source }) => source?.path ?? [])]),
   ];
+  const runs = new RecentRuns(workspace.stateDir);
   const [head, index] = await Promise.all([
     repository ? treeEntries(repository, names) : new Map<string, Entry>(),
     repository && (options.commit || options.staged)
       ? IndexView.open(repository, session.images.objects!, names, Boolean(options.commit))
       : undefined,
+    // Plans that name no base will need the journals, which can be read while git is at work.
+    items.some(({ plan, batch }) => (batch.base ?? plan.base) === undefined) &&
+      Promise.resolve().then(() => runs.read()),
   ]);
   const standings = await (seams.standings ?? standingsOf.bind(null, workspace))(targets, head);
   return {
@@ -50,6 +56,7 @@ export async function survey(
     head,
     standings,
     index,
-    past: new RepositoryPast(workspace, session.images, names, head),
+    runs,
+    past: new RepositoryPast(workspace, session.images, runs, names, head),
   };
 }

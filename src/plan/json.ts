@@ -54,8 +54,9 @@ function countKeys(value: unknown, count: number, depth: number, firsts?: Map<un
   if (Array.isArray(value)) for (const item of value) total = countKeys(item, total, depth + 1, firsts);
   else {
     for (const key in value) {
-      if (total === count) firsts?.set(value, count);
-      total = countKeys((value as Record<string, unknown>)[key], total + 1, depth + 1, firsts);
+      if (total++ === count) firsts?.set(value, count);
+      const item = (value as Record<string, unknown>)[key];
+      if (typeof item === 'object') total = countKeys(item, total, depth + 1, firsts);
     }
   }
   return total;

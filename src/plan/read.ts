@@ -38,7 +38,7 @@ export function readPlan(input: string | Uint8Array | PlanInput, options: ReadPl
   if (input.length > LIMITS.planBytes) throw tooLarge(name);
   const text = typeof input === 'string' ? input.replace(/^\ufeff/, '') : decode(input, name);
   if (text.slice(0, 8).includes('\0')) throw new PlanError(name, [{ message: NOT_UTF8 }]);
-  if (!text.includes('\n') && /\r./.test(text) && !/^\s*[[{]/.test(text)) {
+  if (!/^\s*[[{]/.test(text) && !text.includes('\n') && /\r./.test(text)) {
     throw new PlanError(name, [{ line: 1, message: 'the lines of the plan end in CR alone; save it with LF or CRLF' }]);
   }
   return readAnyFormat(text, { name, format, path }, (source, syntax) =>

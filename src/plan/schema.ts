@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { described } from '../model/described.ts';
+import { glanceAt } from './glance.ts';
 
 const text = (description: string): v.GenericSchema<string> => described(v.string(), description);
 const flag = (description: string): v.OptionalSchema<v.GenericSchema<boolean>, undefined> =>
@@ -77,10 +78,17 @@ const noEdit = v.never('must be an edit, with `from`, `after`, `before` or `sear
 
 export type EditInput = v.InferInput<typeof anyEdit>;
 
+const sound = v.any();
+const isRange = glanceAt(EDITS.from.entries);
+const isSearch = glanceAt(EDITS.search.entries);
+const isAfter = glanceAt(EDITS.after.entries);
+const isBefore = glanceAt(EDITS.before.entries);
+
 /** Choosing the shape by its mark is faster than trying each, and its errors are about the shape that was meant. */
 const edit = v.lazy((input): v.GenericSchema<EditInput> => {
   if (input === undefined) return anyEdit;
   if (typeof input !== 'object' || input === null) return noEdit;
+  if (isRange(input) || isSearch(input) || isAfter(input) || isBefore(input)) return sound;
   for (const mark of MARKS) {
     const value = (input as Record<string, unknown>)[mark];
     if (value !== undefined && (mark !== 'replace' || (typeof value === 'object' && value !== null)))

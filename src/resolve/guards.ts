@@ -16,10 +16,11 @@ const refuse = (code: RefusalCode, message: string, lines: Lines, span: Span): R
 });
 
 const GUTTER = /^[ \t+]*(\d+:(?:[\da-f]{3}(?:│| ?\|)|[\da-f]{2}\|))/gim;
+const HAS_GUTTER = /:[\da-f]{2,3} ?[│|]/i;
 
 /** The anchors that lead lines of a text, as if it had been pasted from `cat`. */
 function guttersIn(text: string): string[] {
-  if (!text.includes('│') && !text.includes('|')) return [];
+  if (!HAS_GUTTER.test(text)) return [];
   return Array.from(text.matchAll(GUTTER), (match) => match[1]!);
 }
 

@@ -16,7 +16,7 @@ export class Needle {
   readonly spacing: boolean;
   /** Whether a match by tokens must cover whole lines. */
   readonly wholeLines: () => boolean;
-  private cachedKeys: number[] | undefined;
+  private cachedKeys: number[] | undefined = undefined;
 
   constructor(search: string, spacing = false, wholeLines: () => boolean = () => false) {
     this.wholeLines = wholeLines;

@@ -4,7 +4,8 @@ import { readFiltered } from '../git/objects.ts';
 import { type Batch, weigh } from '../model/batch.ts';
 import { isAnchored, type Plan } from '../model/plan.ts';
 import type { BaseSource, Evidence, Version } from '../model/versions.ts';
-import { type Chain, type Change, Journals } from '../store/journal.ts';
+import type { Change } from '../store/journal.ts';
+import type { RecentRuns } from '../store/recent.ts';
 import { readShown, shownVersions } from '../store/shown.ts';
 import { convertedId, hashNameOf } from '../text/blob-id.ts';
 import { sameText } from '../text/bytes.ts';
@@ -38,20 +39,26 @@ export const isNamedBy = (content: Content | undefined, prefix: string): boolean
 export class RepositoryPast implements Past {
   private readonly workspace: Workspace;
   private readonly images: Images;
+  private readonly runs: RecentRuns;
   private readonly paths: readonly string[];
   private readonly head: ReadonlyMap<string, Entry>;
   private readonly trees = new Map<string, Map<string, Entry> | undefined>();
   private readonly planCommits = new Map<Plan, string | undefined>();
-  private changes: Map<string, Change[]> | undefined;
-  private readonly chains = new Map<string, Chain[]>();
   private shown: Map<string, string> | undefined;
   private everShown: Set<string> | undefined;
   private recent: Map<string, string[]> | undefined;
   private filtered: Set<string> | undefined;
 
-  constructor(workspace: Workspace, images: Images, paths: readonly string[], head: ReadonlyMap<string, Entry>) {
+  constructor(
+    workspace: Workspace,
+    images: Images,
+    runs: RecentRuns,
+    paths: readonly string[],
+    head: ReadonlyMap<string, Entry>,
+  ) {
     this.workspace = workspace;
     this.images = images;
+    this.runs = runs;
     this.paths = paths;
     this.head = head;
   }
@@ -67,7 +74,7 @@ export class RepositoryPast implements Past {
       }
       if (typeof evidence.named === 'string' && today) return evidence;
     }
-    const changes = this.changesTo(batch.path);
+    const changes = this.runs.changesTo(batch.path);
     if (changes.length > 0) {
       const weight = weigh(batch);
       for (const { before, after } of changes.filter((change) => change.weight === weight).slice(0, MOST_RUNS)) {
@@ -97,7 +104,7 @@ export class RepositoryPast implements Past {
     const { path } = question.batch;
     const { repository } = this.workspace;
     this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
-    const journalled = this.changesTo(path).flatMap(({ before }) => before?.lf ?? before?.id ?? []);
+    const journalled = this.runs.changesTo(path).flatMap(({ before }) => before?.lf ?? before?.id ?? []);
     const ids = new Set([...journalled, this.head.get(path)?.id, ...(this.recent.get(path) ?? [])]);
     const recent = [...ids].filter((id) => id !== undefined).slice(0, MOST_VERSIONS);
     const versions = await Promise.all(recent.map((id) => this.version(id, 'history', question)));
@@ -107,9 +114,9 @@ export class RepositoryPast implements Past {
   /** Whether a blob is known to have been at a path. Any other might be that of a file which must not be shown. */
   async wasAt(path: string, id: string): Promise<boolean> {
     const { repository, stateDir } = this.workspace;
-    const journalled = this.changesTo(path).some(({ before, after }) =>
-      [before?.id, before?.lf, after?.id].includes(id),
-    );
+    const journalled = this.runs
+      .changesTo(path)
+      .some(({ before, after }) => [before?.id, before?.lf, after?.id].includes(id));
     this.everShown ??= shownVersions(stateDir);
     if (journalled || this.head.get(path)?.id === id || this.everShown.has(`${id} ${path}`)) return true;
     this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
@@ -165,30 +172,5 @@ export class RepositoryPast implements Past {
       this.planCommits.set(plan, await commitThatAdded(this.workspace.repository!, plan.source!.path));
     const commit = this.planCommits.get(plan);
     return commit && (await this.treeAt(commit))?.get(path)?.id;
-  }
-
-  /** The chains of recent runs that a path was part of, newest first. */
-  chainsOf(path: string): Chain[] {
-    this.changes ??= this.readJournals();
-    return this.chains.get(path) ?? [];
-  }
-
-  /** What recent runs did to a path, newest first. */
-  private changesTo(path: string): Change[] {
-    this.changes ??= this.readJournals();
-    return this.changes.get(path) ?? [];
-  }
-
-  private readJournals(): Map<string, Change[]> {
-    const changes = new Map<string, Change[]>();
-    for (const run of new Journals(this.workspace.stateDir).recent()) {
-      for (const change of run.changes) {
-        const { chain } = change;
-        changes.get(change.path)?.push(change) ?? changes.set(change.path, [change]);
-        for (const { path } of chain?.files ?? [])
-          this.chains.get(path)?.push(chain!) ?? this.chains.set(path, [chain!]);
-      }
-    }
-    return changes;
   }
 }

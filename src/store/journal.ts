@@ -1,8 +1,8 @@
-import { appendFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Entry } from '../git/listings.ts';
 import { Fault } from '../model/errors.ts';
-import { ifPresent, makePrivateFolder, readText } from './state.ts';
+import { ifPresent, makePrivateFolder, readText, removeFile } from './state.ts';
 
 const VERSION = 1;
 /** How many runs `undo` can go back. */
@@ -154,8 +154,8 @@ export class Journals {
   close(file: string, stands: boolean): void {
     if (stands) {
       // The rename comes last, so that a failure leaves the journal where a rollback looks for it.
-      for (const old of this.list('jsonl').slice(KEPT_RUNS - 1)) rmSync(old, { force: true });
+      for (const old of this.list('jsonl').slice(KEPT_RUNS - 1)) removeFile(old);
       renameSync(file, file.replace(/open$/, 'jsonl'));
-    } else rmSync(file, { force: true });
+    } else removeFile(file);
   }
 }

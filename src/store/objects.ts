@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import type { PromiseFsClient } from 'isomorphic-git';
 import { blobId, type HashName } from '../text/blob-id.ts';
-import { ifPresent, makePrivateFolder, readText, writeWhole } from './state.ts';
+import { ifPresent, makePrivateFolder, readText, removeFile, writeWhole } from './state.ts';
 
 /** Past this size on disk the oldest objects go, until half of it is left. */
 const STORE_BYTES = 256 * 2 ** 20;
@@ -53,12 +53,12 @@ export class ObjectStore {
     else {
       const git = await library();
       if (!this.ready && !fs.existsSync(join(gitdir, 'HEAD'))) {
-        fs.rmSync(join(gitdir, 'config'), { force: true });
+        removeFile(join(gitdir, 'config'));
         await git.init({ fs: client, gitdir, bare: true });
       }
       this.ready = true;
       // A power cut can leave an object empty.
-      if (stats) fs.rmSync(file, { force: true });
+      if (stats) removeFile(file);
       // Node's zlib at its lowest level is several times as fast as the library's own.
       const object = deflateSync(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]), { level: 1 });
       await git.writeObject({ fs: client, gitdir, format: 'deflated', oid, object });
@@ -116,11 +116,11 @@ export class ObjectStore {
       for (const { file, size } of objects) {
         if (total <= limit / 2) break;
         if (spared.has(file)) continue;
-        fs.rmSync(file, { force: true });
+        removeFile(file);
         total -= size;
       }
       for (const id of ifPresent(() => fs.readdirSync(refs)) ?? []) {
-        if (!fs.existsSync(this.fileOf(readText(join(refs, id)).trim()))) fs.rmSync(join(refs, id), { force: true });
+        if (!fs.existsSync(this.fileOf(readText(join(refs, id)).trim()))) removeFile(join(refs, id));
       }
     }
     writeWhole(tally, String(total));

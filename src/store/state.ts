@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { errorCode } from '../model/errors.ts';
 
 /** Only the owner may read what patchplan keeps: it holds copies of files that git may never have seen. */
@@ -12,7 +12,7 @@ export function writeWhole(file: string, data: string | Uint8Array): void {
     writeFileSync(temp, data, { mode: 0o600 });
     renameSync(temp, file);
   } catch (error) {
-    rmSync(temp, { force: true });
+    removeFile(temp);
     throw error;
   }
 }
@@ -26,6 +26,9 @@ export function ifPresent<T>(read: () => T): T | undefined {
     throw error;
   }
 }
+
+/** Removes a file if it is there. */
+export const removeFile = (file: string): void => ifPresent(() => unlinkSync(file));
 
 /** Does some tidying whose failure must not change the result of a run. */
 export function tidily(tidy: () => void): void {

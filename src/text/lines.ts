@@ -51,7 +51,7 @@ export class Lines {
   readonly terminated: boolean;
   readonly encoding: 'ascii' | 'utf8' | 'legacy';
   /** What `perText` has computed. A WeakMap would keep every text alive until a full collection. */
-  derived: Map<unknown, unknown> | undefined;
+  derived: Map<unknown, unknown> | undefined = undefined;
   /** Where each line starts, and then the end of the text. */
   readonly starts: Int32Array;
 

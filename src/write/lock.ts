@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeF
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { asFault, errorCode, Fault, interrupted } from '../model/errors.ts';
-import { ifPresent, makePrivateFolder, readText, tidily, uniqueName } from '../store/state.ts';
+import { ifPresent, makePrivateFolder, readText, removeFile, tidily, uniqueName } from '../store/state.ts';
 
 const PATIENCE_MS = 10 * 60_000;
 /** Whether a process on another host lives cannot be asked, so its lock lapses instead. */
@@ -56,7 +56,7 @@ export async function takeLock(stateDir: string, signal?: AbortSignal, onWait?: 
   const [lock, name] = [join(stateDir, 'lock'), uniqueName()];
   const claim = `${lock}-${name}`;
   const release = (): void => {
-    tidily(() => rmSync(join(lock, name), { force: true }));
+    tidily(() => removeFile(join(lock, name)));
     removeIfEmpty(lock);
   };
   let taken = false;
@@ -82,7 +82,7 @@ export async function takeLock(stateDir: string, signal?: AbortSignal, onWait?: 
       }
       const [owner] = ifPresent(() => readdirSync(lock)) ?? [];
       if (owner === undefined) removeIfEmpty(lock);
-      else if (!isHeld(join(lock, owner), owner)) rmSync(join(lock, owner), { force: true });
+      else if (!isHeld(join(lock, owner), owner)) removeFile(join(lock, owner));
       else if (owner === process.env.PATCHPLAN_LOCK) return { borrowed: true, env: {}, release: () => {} };
       else if (tries === 40) onWait?.(Number.parseInt(owner, 10));
       if (Date.now() > deadline)

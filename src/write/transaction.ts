@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import type { FileState } from '../model/versions.ts';
 import { isUnchanged, type Stamp } from '../snapshot/files.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { type Change, type JournalRecord, Journals } from '../store/journal.ts';
-import { uniqueName } from '../store/state.ts';
+import { removeFile, uniqueName } from '../store/state.ts';
 import { cannotWrite, IN_FLIGHT, removeFolders, swapIn, tempPath, writeTemp } from './disk.ts';
 
 export interface Write extends Omit<Change, 'group'> {
@@ -147,7 +147,7 @@ export class Transaction {
         }
         return;
       }
-      for (const { temp } of writes) if (temp) rmSync(temp, { force: true });
+      for (const { temp } of writes) if (temp) removeFile(temp);
       this.dropped += writes.length;
       this.record({ dropped: writes.map(({ path }) => path) });
       onChanged();
