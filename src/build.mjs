@@ -13,16 +13,16 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 /** The functions that the source uses from each library that most runs do without. esbuild fails if one is missing here. */
 const LAZY = {
   yaml: ['isAlias', 'isMap', 'isScalar', 'isSeq', 'Composer', 'Lexer', 'Parser'],
-  'isomorphic-git': ['expandOid', 'init', 'listRefs', 'readBlob', 'resolveRef', 'writeObject', 'writeRef'],
+  'isomorphic-git': ['expandOid', 'init', 'listRefs', 'readObject', 'resolveRef', 'writeObject', 'writeRef'],
   diff: ['diffArrays'],
   picomatch: ['default'],
   'jsonc-parser': ['printParseErrorCode', 'visit'],
   'fastest-levenshtein': ['closest', 'distance'],
   '@valibot/to-json-schema': ['toJsonSchema'],
-  'node:zlib': ['deflateSync'],
+  'node:zlib': ['deflateSync', 'inflateSync'],
 };
 
-const chunkOf = (name) => (name.startsWith('node:') ? name : `./${name.replace(/\W+/g, '-').replace(/^-/, '')}.cjs`);
+const chunkOf = (name) => (name.startsWith('node:') ? name : `./${name.replace(/\W+/g, '-').replace(/^-/, '')}`);
 
 const lazy = {
   name: 'lazy',
@@ -50,6 +50,8 @@ const common = {
   target: 'node20',
   format: 'cjs',
   mainFields: ['module', 'main'],
+  // These builds can be shaken of unused code. yaml's other one also consults the environment for every token.
+  alias: { yaml: './node_modules/yaml/browser/index.js', 'isomorphic-git': './node_modules/isomorphic-git/index.js' },
   // Some libraries pass this to createRequire, which takes a path as well.
   define: { 'import.meta.url': '__filename' },
   metafile: true,
@@ -61,48 +63,51 @@ await build({ ...common, entryPoints: ['src/action/main.ts'], outfile: 'dist/act
 // In a user's job nothing else is needed, and TypeScript is not installed.
 if (process.argv.includes('--action')) process.exit();
 
-const results = await Promise.all([
-  build({
+/** Builds a bundle as `src/cli/start.ts` loads it: one function, in a file beside V8's code for it. */
+async function buildCompiled(name, options) {
+  const { outputFiles, metafile } = await build({
     ...common,
-    entryPoints: ['src/cli/start.ts'],
-    outfile: 'dist/bin/patchplan.cjs',
-    banner: { js: '#!/usr/bin/env node' },
-  }),
-  build({
-    ...common,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/bin/main.js',
-    banner: { js: '(function (require, __dirname) { "use strict";' },
+    banner: { js: '(function (require, module, __dirname) { "use strict";' },
     footer: { js: '})' },
-    plugins: [lazy],
-  }),
+    write: false,
+    ...options,
+  });
+  // Pure ASCII is the quickest to load, and esbuild leaves other characters in regular expressions.
+  const source = outputFiles[0].text.replace(
+    /[^\0-\x7f]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  // V8 would otherwise compile each function only when it is first called. A cache must be made under the flags that will read it.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source);
+  setFlagsFromString('--lazy');
+  const file = join('dist/bin', `${name}.js`);
+  writeFileSync(file, source);
+  writeFileSync(`${file}-${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
+  return metafile;
+}
+
+await build({
+  ...common,
+  entryPoints: ['src/cli/start.ts'],
+  outfile: 'dist/bin/patchplan.cjs',
+  banner: { js: '#!/usr/bin/env node' },
+});
+chmodSync('dist/bin/patchplan.cjs', 0o755);
+const metafiles = await Promise.all([
+  buildCompiled('main', { entryPoints: ['src/cli/main.ts'], plugins: [lazy] }),
   ...Object.entries(LAZY)
     .filter(([name]) => !name.startsWith('node:'))
     .map(([name, functions]) =>
-      build({
-        ...common,
+      buildCompiled(chunkOf(name), {
         stdin: { contents: `export { ${functions.join(', ')} } from '${name}';`, resolveDir: '.' },
-        outfile: join('dist/bin', chunkOf(name)),
         minifyWhitespace: true,
       }),
     ),
 ]);
-chmodSync('dist/bin/patchplan.cjs', 0o755);
-
-// Pure ASCII is the quickest to load, and esbuild leaves other characters in regular expressions.
-const source = readFileSync('dist/bin/main.js', 'utf8').replace(
-  /[^\0-\x7f]/g,
-  (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-);
-writeFileSync('dist/bin/main.js', source);
-// V8 would otherwise compile each function only when it is first called. A cache must be made under the flags that will read it.
-setFlagsFromString('--no-lazy');
-const script = new Script(source);
-setFlagsFromString('--lazy');
-writeFileSync(`dist/bin/main-${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
 
 // Bundled code travels with its licences.
-const packages = results.flatMap(({ metafile }) =>
+const packages = metafiles.flatMap((metafile) =>
   Object.keys(metafile.inputs).flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
 );
 const notices = [...new Set(packages)]

@@ -10,7 +10,7 @@ export interface Parsed {
   /** The position of a value, or of the nearest one around it. */
   place?: (path: Path) => { line: number; column: number } | undefined;
   /** The objects whose new text was a bare YAML block. */
-  bareBlocks?: WeakSet<object>;
+  bareBlocks?: ReadonlySet<object>;
   problems?: Problem[];
 }
 

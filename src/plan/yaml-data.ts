@@ -32,7 +32,7 @@ function joinsTypedLines(node: Scalar<string>, text: string): boolean {
 /** Turns YAML nodes into data in which every text is as it was typed, noting each place where it would not be. */
 export class Converter {
   readonly problems: [offset: number, message: string][] = [];
-  readonly bareBlocks = new WeakSet<object>();
+  readonly bareBlocks = new Set<object>();
   private readonly text: string;
   private readonly anchors = new Map<string, Node>();
   private readonly unused = new Set<Node>();

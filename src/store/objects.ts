@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { deflateSync } from 'node:zlib';
+import { deflateSync, inflateSync } from 'node:zlib';
 import type { PromiseFsClient } from 'isomorphic-git';
 import { blobId, type HashName } from '../text/blob-id.ts';
 import { ifPresent, makePrivateFolder, readText, removeFile, writeWhole } from './state.ts';
@@ -86,7 +86,9 @@ export class ObjectStore {
       const [id] = ids;
       if (id === undefined || ids.length > 1) return undefined;
       const oid = this.hash === 'sha1' ? id : await git.resolveRef({ ...store, ref: `refs/ids/${id}` });
-      return { id, bytes: Buffer.from((await git.readBlob({ ...store, oid })).blob) };
+      const whole = inflateSync((await git.readObject({ ...store, oid, format: 'deflated' })).object as Uint8Array);
+      const bytes = whole.subarray(whole.indexOf(0) + 1);
+      return blobId(bytes) === oid ? { id, bytes } : undefined;
     } catch {
       // Pruned, ambiguous or damaged: to the caller each is a version that cannot be found.
       return undefined;

@@ -55,8 +55,13 @@ watch(fs, 'openSync', (_, flags) => flags === 'wx' || match.startsWith('openSync
 watch(childProcess, 'spawn');
 
 if (log) {
+  const [modules, read] = [[], fs.readFileSync];
+  fs.readFileSync = (file, ...rest) => {
+    if (/\.js$/.test(file)) modules.push(file);
+    return read(file, ...rest);
+  };
   process.on('exit', () => {
     isInside = true;
-    fs.writeFileSync(log, JSON.stringify({ steps, modules: Object.keys(require.cache) }));
+    fs.writeFileSync(log, JSON.stringify({ steps, modules }));
   });
 }
