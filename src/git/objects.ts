@@ -17,6 +17,8 @@ export class ObjectReader {
   private readonly root: string;
   private child: ChildProcessWithoutNullStreams | undefined;
   private readonly waiting: Request[] = [];
+  /** Objects that were asked for before they were needed. */
+  private expected = new Map<string, Promise<GitObject | undefined>>();
   private chunks: Buffer[] = [];
   private size = 0;
   /** The header of the object that is arriving. */
@@ -28,10 +30,26 @@ export class ObjectReader {
 
   /** The object that a name such as `9daeafb^{blob}` denotes; undefined if it is missing or ambiguous. */
   read(name: string): Promise<GitObject | undefined> {
-    return new Promise((resolve, reject) => this.send({ name, resolve, reject }));
+    return this.expected.get(name) ?? new Promise((resolve, reject) => this.send({ name, resolve, reject }));
+  }
+
+  /** Asks in one go for objects that may soon be read, and forgets those asked for before. */
+  expect(names: readonly string[]): void {
+    this.expected = new Map();
+    if (names.length === 0) return;
+    this.child ??= this.start();
+    this.child.stdin.cork();
+    for (const name of names) {
+      this.expected.set(name, this.read(name));
+      // A failure is for whoever reads the object.
+      this.expected.get(name)!.catch(() => {});
+    }
+    this.child.stdin.uncork();
   }
 
   close(): void {
+    // Nobody waits for what was only expected, and it must not start git again.
+    this.waiting.length = 0;
     this.child?.stdin.end();
   }
 

@@ -4,6 +4,7 @@ import type { Plan } from '../model/plan.ts';
 import { RepositoryPast } from '../snapshot/past.ts';
 import { Paths } from '../snapshot/paths.ts';
 import { type Standing, standingsOf } from '../snapshot/policy.ts';
+import { ReadAhead } from '../snapshot/read-ahead.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { RecentRuns } from '../store/recent.ts';
 import type { Session } from '../write/session.ts';
@@ -57,6 +58,6 @@ export async function survey(
     standings,
     index,
     runs,
-    past: new RepositoryPast(workspace, session.images, runs, names, head),
+    past: new RepositoryPast(workspace, session.images, runs, new ReadAhead(session.images, items), names, head),
   };
 }

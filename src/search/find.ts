@@ -71,11 +71,14 @@ function nearestLine(lines: Lines, needle: Needle): number | undefined {
   // Pieces under four bytes would each cost a scan of a large file.
   const shortest = lines.raw.length > 2 ** 17 ? 4 : 2;
   const sample = needle.lines.slice(0, 12).map((line) => toRaw(line.trim()));
-  const piecesOf = (split: (line: string) => string[]): [string, number][] =>
-    sample.flatMap((line, at) =>
-      split(line).flatMap((piece): [string, number][] => (piece.length < shortest ? [] : [[piece, at]])),
-    );
-  if (!poll(piecesOf((line) => [line]))) poll(piecesOf((line) => [...new Set(line.slice(0, 400).split(/\W+/))]));
+  const piecesOf = (split: (line: string) => Iterable<string>): [string, number][] => {
+    const pieces: [string, number][] = [];
+    sample.forEach((line, at) => {
+      for (const piece of split(line)) if (piece.length >= shortest) pieces.push([piece, at]);
+    });
+    return pieces;
+  };
+  if (!poll(piecesOf((line) => [line]))) poll(piecesOf((line) => new Set(line.slice(0, 400).split(/\W+/))));
   let best: [number, number] | undefined;
   for (const entry of votes) if (!best || entry[1] > best[1]) best = entry;
   return best?.[0];

@@ -6,6 +6,7 @@ import { tidily } from '../store/state.ts';
 import { blobId, convertedId, type HashName } from '../text/blob-id.ts';
 import type { Workspace } from './workspace.ts';
 
+const asBlob = (prefix: string): string => `${prefix}^{blob}`;
 const withCrlf = (bytes: Buffer): Buffer => Buffer.from(bytes.toString('latin1').replaceAll('\n', '\r\n'), 'latin1');
 
 /** File contents by id: from the repository where it has them, and otherwise from patchplan's own store. */
@@ -22,9 +23,14 @@ export class Images {
     this.hash = hash;
   }
 
+  /** Says what `find` may be asked next. */
+  expect(prefixes: readonly string[]): void {
+    this.objects?.expect(prefixes.map(asBlob));
+  }
+
   /** `inRepository` tells a blob that a checkout may filter from bytes that were read from a file. */
   async find(prefix: string): Promise<(GitObject & { inRepository: boolean }) | undefined> {
-    const blob = await this.objects?.read(`${prefix}^{blob}`);
+    const blob = await this.objects?.read(asBlob(prefix));
     if (blob?.id.startsWith(prefix)) return { ...blob, inRepository: true };
     const stored = await this.store.get(prefix);
     return stored && { ...stored, inRepository: false };

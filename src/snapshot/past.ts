@@ -10,6 +10,7 @@ import { readShown, shownVersions } from '../store/shown.ts';
 import { convertedId, hashNameOf } from '../text/blob-id.ts';
 import { sameText } from '../text/bytes.ts';
 import type { Images } from './images.ts';
+import type { ReadAhead } from './read-ahead.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Content = Pick<Version, 'id' | 'bytes'>;
@@ -40,6 +41,7 @@ export class RepositoryPast implements Past {
   private readonly workspace: Workspace;
   private readonly images: Images;
   private readonly runs: RecentRuns;
+  private readonly ahead: ReadAhead;
   private readonly paths: readonly string[];
   private readonly head: ReadonlyMap<string, Entry>;
   private readonly trees = new Map<string, Map<string, Entry> | undefined>();
@@ -53,12 +55,14 @@ export class RepositoryPast implements Past {
     workspace: Workspace,
     images: Images,
     runs: RecentRuns,
+    ahead: ReadAhead,
     paths: readonly string[],
     head: ReadonlyMap<string, Entry>,
   ) {
     this.workspace = workspace;
     this.images = images;
     this.runs = runs;
+    this.ahead = ahead;
     this.paths = paths;
     this.head = head;
   }
@@ -101,26 +105,24 @@ export class RepositoryPast implements Past {
   }
 
   async history(question: Question): Promise<Version[]> {
-    const { path } = question.batch;
-    const { repository } = this.workspace;
-    this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
-    const journalled = this.runs.changesTo(path).flatMap(({ before }) => before?.lf ?? before?.id ?? []);
-    const ids = new Set([...journalled, this.head.get(path)?.id, ...(this.recent.get(path) ?? [])]);
-    const recent = [...ids].filter((id) => id !== undefined).slice(0, MOST_VERSIONS);
-    const versions = await Promise.all(recent.map((id) => this.version(id, 'history', question)));
+    await this.readHistory();
+    this.ahead.from(question.batch, ({ path }) => this.recentIds(path).filter((id) => id !== this.head.get(path)?.id));
+    const versions = await Promise.all(
+      this.recentIds(question.batch.path).map((id) => this.version(id, 'history', question)),
+    );
     return versions.filter((version) => version !== undefined);
   }
 
   /** Whether a blob is known to have been at a path. Any other might be that of a file which must not be shown. */
   async wasAt(path: string, id: string): Promise<boolean> {
-    const { repository, stateDir } = this.workspace;
+    const { stateDir } = this.workspace;
     const journalled = this.runs
       .changesTo(path)
       .some(({ before, after }) => [before?.id, before?.lf, after?.id].includes(id));
     this.everShown ??= shownVersions(stateDir);
     if (journalled || this.head.get(path)?.id === id || this.everShown.has(`${id} ${path}`)) return true;
-    this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
-    return Boolean(this.recent.get(path)?.includes(id));
+    await this.readHistory();
+    return Boolean(this.recent!.get(path)?.includes(id));
   }
 
   /** A blob's text as a checkout would give it, but for line endings. */
@@ -130,6 +132,18 @@ export class RepositoryPast implements Past {
     if (!found?.inRepository || !repository) return found;
     this.filtered ??= await filteredPaths(repository, this.paths);
     return this.filtered.has(path) ? { id: found.id, bytes: await readFiltered(root, found.id, path) } : found;
+  }
+
+  private async readHistory(): Promise<void> {
+    const { repository } = this.workspace;
+    this.recent ??= repository ? await recentBlobs(repository, this.paths) : new Map();
+  }
+
+  /** The ids that a path has had lately, newest first. */
+  private recentIds(path: string): string[] {
+    const journalled = this.runs.changesTo(path).flatMap(({ before }) => before?.lf ?? before?.id ?? []);
+    const ids = new Set([...journalled, this.head.get(path)?.id, ...(this.recent?.get(path) ?? [])]);
+    return [...ids].filter((id) => id !== undefined).slice(0, MOST_VERSIONS);
   }
 
   /** The version with an id, unless it is missing or is today's text. */
@@ -145,13 +159,15 @@ export class RepositoryPast implements Past {
   }
 
   private async named({ plan, batch, today }: Question): Promise<Evidence['named']> {
-    let id = batch.base;
-    if (id === undefined) {
-      const tree = await this.treeAt(plan.base!);
-      id = tree?.get(batch.path)?.id;
-      if (id === undefined) return tree ? 'absent' : 'missing';
-    }
+    const tree = batch.base === undefined ? await this.treeAt(plan.base!) : undefined;
+    const idOf = ({ base, path }: Batch): string | undefined => base ?? tree?.get(path)?.id;
+    const id = idOf(batch);
+    if (id === undefined) return tree ? 'absent' : 'missing';
     if (isNamedBy(today, id)) return 'today';
+    this.ahead.from(batch, (next) => {
+      const base = idOf(next);
+      return base === undefined || this.head.get(next.path)?.id.startsWith(base) ? [] : [base];
+    });
     const found = await this.checkedOut(id, batch.path);
     if (!found) return 'missing';
     return today && sameText(found.bytes, today.bytes)

@@ -195,3 +195,17 @@ describe('several plans', () => {
     expect(box.git('status', '--porcelain')).toBe('');
   });
 });
+
+test('each of many stale files gets its own base, among fresh files and bases that are lost', () => {
+  const paths = Array.from({ length: 150 }, (_, at) => `${at}.txt`);
+  const box = repo(Object.fromEntries(paths.map((path) => [path, TEXT + path])));
+  const ids = box.git('rev-parse', ...paths.map((path) => `HEAD:${path}`)).split('\n');
+  const [isFresh, isLost] = [(at) => at === 100, (at) => at % 37 === 20];
+  const today = (at, text) => (isFresh(at) ? '' : FAR) + text + paths[at];
+  box.commit(Object.fromEntries(paths.map((path, at) => [path, today(at, TEXT)])));
+  const result = box.apply(planOf(...paths.map((path, at) => anchored(path, isLost(at) ? 'f'.repeat(12) : ids[at]))));
+  expect(verdicts(result)).toEqual(paths.map((_, at) => (isLost(at) ? 'base-missing' : 'applied')));
+  expect(paths.map((path) => box.read(path))).toEqual(
+    paths.map((_, at) => today(at, isLost(at) ? TEXT : loud(TEXT, 'three'))),
+  );
+});

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Journals, KEPT_RUNS, readRun } from '../../src/store/journal.ts';
@@ -80,4 +80,17 @@ test('keeps the journals of the last runs', () => {
 test('a journal from a newer release is refused, not misread', () => {
   const box = abc().write({ '.git/patchplan/runs/000000001.jsonl': '{"version":2,"id":"x"}' });
   expect(undo(box).report.error.message).toContain('newer patchplan');
+});
+
+test('an object whose content is not what its id says counts as missing', async () => {
+  const folder = tempFolder();
+  const store = new ObjectStore(folder, 'sha1');
+  const [one, two] = [Buffer.from('one\n'), Buffer.from('two\n')];
+  for (const bytes of [one, two]) await store.put(blobId(bytes), bytes);
+  const fileOf = (bytes) => join(folder, 'store/objects', blobId(bytes).replace(/^../, '$&/'));
+  copyFileSync(fileOf(one), fileOf(two));
+  expect([await store.get(blobId(one)), await store.get(blobId(two))]).toEqual([
+    { id: blobId(one), bytes: one },
+    undefined,
+  ]);
 });
