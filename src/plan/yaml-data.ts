@@ -1,33 +1,20 @@
 import { isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from 'yaml';
 import { LIMITS } from '../model/limits.ts';
+import { breakersOf } from './yaml-folds.ts';
 
 const NEW_TEXT = new Set(['replace', 'insert', 'new_text', 'text']);
 const TEXT = new Set([...NEW_TEXT, 'search', 'old_text', 'write']);
 const FLAGS = new Set(['all', 'eof', 'delete', 'verbatim']);
 /** What a node costs against the budget for aliases, beside its text. */
 const NODE_BYTES = 64;
-/** YAML writers fold at the word that passes column 80. */
-const FOLD_WIDTH = 80;
 
 export const AS_TYPED = 'put the text in quotes, or in a | block';
 export const READS_TAG = `YAML reads a leading ! as a tag; ${AS_TYPED}`;
 const READS_ALIAS = `YAML reads a leading * as an alias; ${AS_TYPED}`;
 export const TOO_DEEP = `the plan is nested more than ${LIMITS.nesting} deep`;
 
-/** Whether YAML joined lines that the author broke on purpose. */
-function joinsTypedLines(node: Scalar<string>, text: string): boolean {
-  if (node.type === 'BLOCK_LITERAL') return false;
-  const [start, end] = node.range!;
-  if (!text.slice(start, end).includes('\n')) return false;
-  const lines = text.slice(text.lastIndexOf('\n', start) + 1, end).split('\n');
-  return lines.some((line, index) => {
-    const next = /\S+/.exec(lines[index + 1] ?? '')?.[0];
-    const isFolded = next && line.length + next.length >= FOLD_WIDTH - 2 && !/\S \S/.test(line.slice(FOLD_WIDTH + 2));
-    if (!next || isFolded || (index === 0 && node.type === 'BLOCK_FOLDED')) return false;
-    const word = /[^\s"']*$/.exec(line.trimEnd())![0];
-    return line.trim() !== '' && !word.endsWith('\\') && node.value.includes(`${word} ${/^[^"'\\]*/.exec(next)![0]}`);
-  });
-}
+const joinsLines = (key: string): string =>
+  `YAML would join the lines of \`${key}\` with spaces; write them in a | block`;
 
 /** Turns YAML nodes into data in which every text is as it was typed, noting each place where it would not be. */
 export class Converter {
@@ -36,6 +23,9 @@ export class Converter {
   private readonly text: string;
   private readonly anchors = new Map<string, Node>();
   private readonly unused = new Set<Node>();
+  /** Values whose line breaks are a writer's only if the plan has others that surely are. */
+  private readonly doubtful: [Node, string][] = [];
+  private isFolded = false;
   private budget: number;
 
   constructor(text: string) {
@@ -51,6 +41,7 @@ export class Converter {
   convertAll(root: unknown): unknown {
     const data = this.convert(root, '', 0, false);
     for (const node of this.unused) this.flag(node, `YAML reads a leading & as an anchor; ${AS_TYPED}`);
+    if (!this.isFolded) for (const [node, key] of this.doubtful) this.flag(node, joinsLines(key));
     return data;
   }
 
@@ -126,9 +117,10 @@ export class Converter {
   private convertScalar(node: Scalar<string>, key: string): unknown {
     const value = node.value ?? '';
     if (TEXT.has(key) && node.tag === '!') return this.flag(node, READS_TAG);
-    if (TEXT.has(key) && joinsTypedLines(node, this.text)) {
-      return this.flag(node, `YAML would join the lines of \`${key}\` with spaces; write them in a | block`);
-    }
+    const breakers = TEXT.has(key) ? breakersOf(node, this.text) : [];
+    if (breakers.includes('author')) return this.flag(node, joinsLines(key));
+    if (breakers.includes('writer')) this.isFolded = true;
+    else if (breakers.length > 0) this.doubtful.push([node, key]);
     if (node.type !== 'PLAIN') return value;
     // After a message a comment is likely meant as one, but "Fix #12" is not.
     const comment = TEXT.has(key) ? /^[ \t]*#/ : key === 'message' ? /^ #\S/ : undefined;

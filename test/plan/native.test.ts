@@ -63,12 +63,28 @@ describe('YAML does not change the text', () => {
     ['|', 'is empty'],
     ['|\n    a()\n  #endif', 'as a comment'],
     ['>\n  const result = await fetchAll(url); // retried by the caller\n  go();', 'join the lines'],
+    ['const result = await fetchEverything(urlOfTheFirstPage, options);\n  return result;', 'join the lines'],
+    ['>\n  if (response.status === 200 && response.headers.has(nameOfTheHeader)) {\n  go(); }', 'join the lines'],
     ['"C:\\dir"', 'backslash'],
     ['one()\n  two()', 'join the lines'],
     ['"one()\n  two()"', 'join the lines'],
     ['>\n  one()\n  two()', 'join the lines'],
   ])('%j is an error', (value, message) => {
     expect(problemsOf(withEdit(`search: x\nreplace: ${value}`))[0]).toMatch(new RegExp(`^[5-7]:\\d+ .*(${message})`));
+  });
+
+  test('a fold after a statement is accepted in a plan that a writer has folded elsewhere', () => {
+    const edits = [{ search: 'word '.repeat(20).trim(), replace: 'call(); '.repeat(20).trim() }];
+    const plan = stringify({ files: [{ path: 'a', edits }] });
+    expect(plan).toMatch(/call\(\);\n +call/);
+    expect(readPlan(plan).files[0].edits[0]).toMatchObject({ search: edits[0].search, text: edits[0].replace });
+  });
+
+  test.each([
+    ['>2\n    a, b,\n    a,\n    b\n', '  a, b,\n  a,\n  b\n'],
+    ['>\n  if a: b\n\n  if a:\n    b\n', 'if a: b\nif a:\n  b\n'],
+  ])('%j joins no lines, though its words also stand side by side', (value, text) => {
+    expect(textOf(value)).toBe(text);
   });
 
   test('whatever a YAML writer folds or quotes is taken as YAML means it', () => {
