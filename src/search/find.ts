@@ -115,6 +115,19 @@ export function refuseSeveral(lines: Lines, { pass, matches }: Found, cure: stri
   };
 }
 
+const counted = perText(() => new Map<string, { limit: number; found: Found | undefined }>());
+
+/** At least the first `count` matches. Edits that take one search's matches in turn share them, or each would start over. */
+function countMatches(lines: Lines, needle: Needle, count: number): Found | undefined {
+  const key = `${needle.spacing} ${needle.wholeLines()} ${needle.text}`;
+  let known = counted(lines).get(key);
+  if (!known || known.limit < count) {
+    known = { limit: 2 * count, found: firstPass(lines, needle, 2 * count) };
+    counted(lines).set(key, known);
+  }
+  return known.found;
+}
+
 /** The matches that an edit is to replace: one, unless `all` asks for more. */
 export function findMatches(lines: Lines, needle: Needle, { all, nth, eof }: Choice): Found | Refusal {
   if (needle.text === '') {
@@ -123,7 +136,9 @@ export function findMatches(lines: Lines, needle: Needle, { all, nth, eof }: Cho
       message: 'The search text is empty. To add lines, use `after` or `before` with an anchor.',
     };
   }
-  const found = (eof && findAtEnd(lines, needle)) || firstPass(lines, needle, all ? Infinity : (nth ?? MOST_SHOWN + 1));
+  const found =
+    (eof && findAtEnd(lines, needle)) ||
+    (nth && !all ? countMatches(lines, needle, nth) : firstPass(lines, needle, all ? Infinity : MOST_SHOWN + 1));
   if (!found) return refuseNoMatch(lines, needle);
   const { pass, matches } = found;
   if (all) {
@@ -138,7 +153,7 @@ export function findMatches(lines: Lines, needle: Needle, { all, nth, eof }: Cho
   if (nth === undefined) {
     return matches.length === 1 ? found : refuseSeveral(lines, found, 'Add context, or choose with `nth` or `all`.');
   }
-  if (matches.length === nth) return { pass, matches: matches.slice(-1) };
+  if (nth > 0 && matches.length >= nth) return { pass, matches: matches.slice(nth - 1, nth) };
   const message = `\`nth\` is ${nth}, but the search text has only ${matches.length} (${pass}). Choose one of them.`;
   return { ...refuseSeveral(lines, found, ''), code: 'no-match', message };
 }
