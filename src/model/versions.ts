@@ -8,6 +8,10 @@ export interface Version {
   source: BaseSource;
 }
 
+/** An earlier run had this batch among several for its file, and that file is still as it left it, or has changed since. */
+export const CHAIN_STATES = ['intact', 'changed'] as const;
+export type ChainState = (typeof CHAIN_STATES)[number];
+
 /** What is known of a file's past. It is gathered outside the core, and never includes today's text. */
 export interface Evidence {
   /** The base that the plan names: an older version, today's file, no file at that commit, or not to be found. */
@@ -16,6 +20,7 @@ export interface Evidence {
   cure?: string | undefined;
   /** What earlier runs of what may be this plan started from, and the id of what they made. */
   runs: (Version & { made: string | undefined })[];
+  chain?: ChainState | undefined;
   /** The version last shown, and the one at the commit that added the plan. */
   trusted: Version[];
   /** Recent versions, newest first. Undefined until the core asks for them, since they are costly. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Entry } from '../git/listings.ts';
 import type { Batch } from '../model/batch.ts';
+import type { ChainState } from '../model/versions.ts';
 import { isNamedBy } from '../snapshot/past.ts';
 import type { Chain } from '../store/journal.ts';
 import type { Survey } from './survey.ts';
@@ -32,7 +33,7 @@ export function findChain({ runs, tree }: Survey, batch: Batch): Chain | undefin
 }
 
 /** Whether a batch was part of a chain, and its file has not gone back to where that started. */
-export function hasRunInChain({ runs }: Survey, batch: Batch, original: File | undefined): boolean {
+function hasRunInChain({ runs }: Survey, batch: Batch, original: File | undefined): boolean {
   const isBack = (from: string | undefined): boolean => (from === undefined ? !original : isNamedBy(original, from));
   return runs
     .chainsOf(batch.path)
@@ -41,6 +42,9 @@ export function hasRunInChain({ runs }: Survey, batch: Batch, original: File | u
         batches.includes(digestOf(batch)) && !files.some(({ path, from }) => path === batch.path && isBack(from)),
     );
 }
+
+export const chainStateOf = (survey: Survey, batch: Batch, original: File | undefined): ChainState | undefined =>
+  findChain(survey, batch) ? 'intact' : hasRunInChain(survey, batch, original) ? 'changed' : undefined;
 
 const runDigests = new WeakMap<object, Set<string>>();
 

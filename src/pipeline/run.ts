@@ -13,7 +13,7 @@ import { isNamedBy, type Past } from '../snapshot/past.ts';
 import type { Target } from '../snapshot/paths.ts';
 import { policyOf } from '../snapshot/policy.ts';
 import { newFileMode } from '../write/disk.ts';
-import { findChain, hasRunInChain } from './chains.ts';
+import { chainStateOf } from './chains.ts';
 import { decide } from './decide.ts';
 import { withholdForeignBase } from './foreign-base.ts';
 import { type Item, targetsOf } from './intake.ts';
@@ -131,11 +131,9 @@ export class Run {
 
   private async outcomeOf({ plan, batch }: Item, [source, destination]: Slot[]): Promise<Outcome> {
     const { original, current: today } = seenBy(source!);
-    const question = { plan, batch, today };
+    const question = { plan, batch, today, chainState: () => chainStateOf(this.survey, batch, original) };
     const evidence = await this.past.evidence(question);
-    // A plan that names today's text as its base is meant again.
-    if (evidence.named !== 'today' && findChain(this.survey, batch)) return { status: 'unchanged', done: true };
-    if (evidence.named !== 'today' && hasRunInChain(this.survey, batch, original)) return rejected(RAN_BEFORE);
+    if (evidence.chain) return evidence.chain === 'intact' ? { status: 'unchanged', done: true } : rejected(RAN_BEFORE);
     if (today?.mode === LINK && (batch.write !== undefined || batch.edits.length > 0)) return rejected(MOVED_LINK);
     if (!today && source!.work.current && batch.write === undefined) return rejected(NOT_STAGED);
     // What an earlier plan of this run has changed is a version too, though it is stored nowhere yet.

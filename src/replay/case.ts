@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { dirname, join, posix } from 'node:path';
 import * as v from 'valibot';
 import { UsageError } from '../model/errors.ts';
-import { BASE_SOURCES } from '../model/versions.ts';
+import { BASE_SOURCES, CHAIN_STATES } from '../model/versions.ts';
 import { FORMATS } from '../plan/formats/index.ts';
 import { ifPresent } from '../store/state.ts';
 import { toLf } from '../text/strings.ts';
@@ -77,6 +77,7 @@ const caseSchema = v.strictObject({
         plan: v.number(),
         path: safePath,
         named: v.optional(v.union([version, v.picklist(['today', 'absent', 'missing'])])),
+        chain: v.optional(v.picklist(CHAIN_STATES)),
         runs: v.optional(v.array(v.strictObject({ ...version.entries, made: v.optional(id) }))),
         trusted: v.optional(v.array(version)),
         history: v.optional(v.array(version)),

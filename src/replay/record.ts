@@ -60,10 +60,11 @@ class Recording {
     past: (real: Past): Past => ({
       evidence: async (question: Question): Promise<Evidence> => {
         const evidence = await real.evidence(question);
-        const { named, runs, trusted } = evidence;
+        const { named, chain, runs, trusted } = evidence;
         const keep = <T extends Version>(version: T): Omit<T, 'bytes'> => this.keep(question, version);
         if (named !== defaultNamed(question))
           this.recordOf(question).named = typeof named === 'object' ? keep(named) : named;
+        if (chain) this.recordOf(question).chain = chain;
         if (runs.length + trusted.length > 0)
           Object.assign(this.recordOf(question), { runs: runs.map(keep), trusted: trusted.map(keep) });
         return evidence;

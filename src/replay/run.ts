@@ -46,9 +46,10 @@ function recordedPast(data: Case, bases: Files, plans: readonly Plan[]): Past {
   };
   return {
     async evidence(question: Question): Promise<Evidence> {
-      const { named = defaultNamed(question), runs = [], trusted = [] } = recordOf(question) ?? {};
+      const { named = defaultNamed(question), chain, runs = [], trusted = [] } = recordOf(question) ?? {};
       return {
         named: typeof named === 'object' ? load(named, question) : named,
+        chain,
         runs: runs.map((run) => ({ made: undefined, ...load(run, question) })),
         trusted: trusted.map((version) => load(version, question)),
       };

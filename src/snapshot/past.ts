@@ -3,7 +3,7 @@ import { type Entry, filteredPaths, treeEntries } from '../git/listings.ts';
 import { readFiltered } from '../git/objects.ts';
 import { type Batch, weigh } from '../model/batch.ts';
 import { isAnchored, type Plan } from '../model/plan.ts';
-import type { BaseSource, Evidence, Version } from '../model/versions.ts';
+import type { BaseSource, ChainState, Evidence, Version } from '../model/versions.ts';
 import type { Change } from '../store/journal.ts';
 import type { RecentRuns } from '../store/recent.ts';
 import { readShown, shownVersions } from '../store/shown.ts';
@@ -20,6 +20,8 @@ export interface Question {
   plan: Plan;
   batch: Batch;
   today: Content | undefined;
+  /** Only the run can tell, since a chain may span several of its files. */
+  chainState: () => ChainState | undefined;
 }
 
 /** Where evidence of files' older versions comes from: the repository, or a replay case. */
@@ -76,8 +78,11 @@ export class RepositoryPast implements Past {
       if (evidence.named === 'missing' && this.workspace.repository?.shallow) {
         evidence.cure = 'This clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`.';
       }
-      if (typeof evidence.named === 'string' && today) return evidence;
     }
+    // A plan that names today's text as its base is meant again.
+    if (evidence.named === 'today') return evidence;
+    evidence.chain = question.chainState();
+    if (evidence.chain || (typeof evidence.named === 'string' && today)) return evidence;
     const changes = this.runs.changesTo(batch.path);
     if (changes.length > 0) {
       const weight = weigh(batch);

@@ -134,3 +134,20 @@ test("a case's bytes survive line-ending conversion and ignore rules", () => {
   expect(clone.files()).toEqual(files);
   expect(clone.run(['replay']).status).toBe(0);
 });
+
+test('a second run of plans that build on each other is recorded with the verdicts that it gave', async () => {
+  const box = repo({ 'a.txt': 'one\ntwo\n' });
+  const plans = [
+    ['two', 'two b'],
+    ['two b', 'two c'],
+  ].map(([search, replace]) => box.plan({ files: [{ path: 'a.txt', edits: [{ search, replace }] }] }));
+  box.run(['apply', ...plans]);
+  const cases = new Sandbox();
+  for (const verdict of ['unchanged', 'already-applied']) {
+    const { files } = JSON.parse(box.run(['apply', ...plans, '--json', '--record', cases.path(verdict)]).stdout);
+    const { expected } = JSON.parse(cases.read(`${verdict}/case.json`));
+    expect([...files, ...expected.files].map((file) => file.reason ?? file.status)).toEqual(Array(4).fill(verdict));
+    box.write({ 'a.txt': 'zero\none\ntwo c\n' });
+  }
+  expect((await replay(cases.root)).map(({ status }) => status)).toEqual(['passed', 'passed']);
+});
