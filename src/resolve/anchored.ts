@@ -81,8 +81,8 @@ export function locateRanges(lines: Lines, ranges: readonly AnchorRange[], lineW
     const below = belows[at];
     if (shifts.includes(0)) {
       // A repeated line that is exact while its neighbours have all moved is exact by chance.
-      const moved = [above, below].filter((other) => other !== undefined);
-      const byChance = moved.every(({ shift }) => shift !== 0) && moved.some(({ shift }) => shifts.includes(shift));
+      // A move that shows only below it may have begun below it, so that one counts only where its shift fits.
+      const byChance = below?.shift !== 0 && (above ? above.shift !== 0 : below && shifts.includes(below.shift));
       if (byChance && !lineWins) placed[index] = refuseAmbiguous(lines, range, shifts);
       return;
     }

@@ -117,6 +117,8 @@ describe('with no base', () => {
     ['a sure edit close by proves it', 'a } b }', 'top a } b }', [1, 2], 'top Z Z b }'],
     ['a distant one does not', `a ${far} } b }`, `top a ${far} } b }`, [1, 8], 'anchor-ambiguous'],
     ['a brace that is exact by chance is refused', 'a } b }', 'x y a } b }', [1, 4], 'anchor-ambiguous'],
+    ['so is one whose true place has shifted further', 'a b } c }', 'x a b y } c }', [1, 5], 'anchor-ambiguous'],
+    ['a move below an exact brace does not discredit it', 'a } } b c', 'a } } x y z b c', [2, 5], 'a Z } x y z b Z'],
   ])('%s', (_, base, today, lines, expected) => {
     expect(
       outcome(
