@@ -16,11 +16,10 @@ const refuse = (code: RefusalCode, message: string, lines: Lines, span: Span): R
 });
 
 const GUTTER = /^[ \t+]*(\d+:(?:[\da-f]{3}(?:│| ?\|)|[\da-f]{2}\|))/gim;
-const HAS_GUTTER = /:[\da-f]{2,3} ?[│|]/i;
 
 /** The anchors that lead lines of a text, as if it had been pasted from `cat`. */
 function guttersIn(text: string): string[] {
-  if (!HAS_GUTTER.test(text)) return [];
+  if (!text.includes('│') && !text.includes('|')) return [];
   return Array.from(text.matchAll(GUTTER), (match) => match[1]!);
 }
 
@@ -57,7 +56,6 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
   );
 }
 
-const ELISION_HINT = /\.\.\.|…|unchanged|omitted|existing|rest of|remain|as before|same as|no changes/i;
 const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|[)\]>])?$/;
 const STANDS_IN =
   /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before|no changes)\b/i;
@@ -67,6 +65,10 @@ const SAYS_SO = new RegExp(
     '|(?:keep )?existing (?:code|implementation|methods|logic)|(?:code )?(?:unchanged|same as before|omitted for brevity))\\.?$',
   'i',
 );
+
+/** A line that opens as `SAYS_SO` does. */
+const MAY_SAY_SO =
+  /^[^\w\n\r\u2028\u2029]*(?:the |all |keep |code )?(?:re(?:st|main)|other|existing|previous|everything|unchanged|same as|omitted)/im;
 
 function isPlaceholder(line: string): boolean {
   if (line.length > 120) return false;
@@ -88,7 +90,7 @@ export function refusePlaceholder(
   { start, end }: Pick<Span, 'start' | 'end'>,
   text: string,
 ): Refusal | undefined {
-  if (!ELISION_HINT.test(text)) return undefined;
+  if (!text.includes('...') && !text.includes('…') && !MAY_SAY_SO.test(text)) return undefined;
   const written = trimmedLines(text);
   const suspects = written.filter(isPlaceholder);
   if (suspects.length === 0) return undefined;

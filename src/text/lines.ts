@@ -1,9 +1,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 
 const BOM = '\xef\xbb\xbf';
-const NON_ASCII = /[^\x00-\x7f]/;
 
-export const isAsciiText = (text: string): boolean => !NON_ASCII.test(text);
+export const isAsciiText = (text: string): boolean => Buffer.byteLength(text) === text.length;
 
 /** Text as UTF-8, one character per byte: the form in which files are searched and spliced. */
 export const toRaw = (text: string): string => (isAsciiText(text) ? text : Buffer.from(text).toString('latin1'));

@@ -22,6 +22,10 @@ describe.each([
     '// [rest of the code remains the same]',
     '// previous code remains the same',
     '// ... (no changes)',
+    '// other methods here',
+    '<!-- Everything else stays the same -->',
+    '/* keep existing logic */',
+    '-- code omitted for brevity',
   ].map((comment) => ['placeholder', { from: at(2), to: at(4), replace: comment }]),
   ['already-applied', { after: at(2), insert: '    job.save()' }],
 ])('%s: %j', (code, edit) => {
