@@ -80,6 +80,17 @@ function agreed(today: Lines, edits: readonly Edit[], placements: readonly Place
   return { spans: [], refusals: new Map(edits.flatMap((edit, index) => (isAnchored(edit) ? [[index, refusal]] : []))) };
 }
 
+function resolveToday(today: Lines, edits: readonly Edit[], { lineWins, isStale }: PlaceOptions): Resolution {
+  const now = resolveEdits(today, edits, { lineWins, isStale });
+  refuseRepeats(today, edits, now);
+  return now;
+}
+
+const fitsToday = (today: Lines, edits: readonly Edit[], { spans, refusals }: Resolution): boolean =>
+  refusals.size === 0
+    ? spans.every(({ how }) => how !== 'drifted' && how !== 'line-wins')
+    : anchorsAreExact(today, edits);
+
 /** Places edits that name no base: on today's text where they fit it, and otherwise through the version that they fit. */
 export function placeInferred(
   today: Lines,
@@ -95,33 +106,32 @@ export function placeInferred(
   const rerun = ran.find(({ made }) => sameText(made!, today.bytes));
   if (rerun) return rerun;
 
-  const now = resolveEdits(today, edits, { lineWins: options.lineWins });
   const anchored = edits.some(isAnchored);
-  const fitsToday =
-    now.refusals.size === 0
-      ? now.spans.every(({ how }) => how !== 'drifted' && how !== 'line-wins')
-      : anchorsAreExact(today, edits);
-  refuseRepeats(today, edits, now);
-
   const trusted = anchored ? [...ran, ...fitting(evidence.trusted, today, edits, options)] : [];
-  const isClean = fitsToday && now.refusals.size === 0;
-  if (trusted.length > 0) {
-    // Only the journal can prove a second run of a plan that fits today's file as well.
-    return (isClean ? ran : trusted).find(isDone) ?? agreed(today, edits, fitsToday ? [...trusted, now] : trusted);
+  // A stale plan mostly shows it at its last anchor, which spares wording refusals that an older version makes needless.
+  const now = anchorsAreExact(today, edits.slice(-1)) ? resolveToday(today, edits, options) : undefined;
+  if (!now || !fitsToday(today, edits, now)) {
+    if (trusted.length > 0) return trusted.find(isDone) ?? agreed(today, edits, trusted);
+    if (!evidence.history) return NEEDS_HISTORY;
+    const past = fitting(evidence.history, today, edits, options);
+    return past.length > 0 ? agreed(today, edits, past) : (now ?? resolveToday(today, edits, options));
   }
+
+  const isClean = now.refusals.size === 0;
+  // Only the journal can prove a second run of a plan that fits today's file as well.
+  if (trusted.length > 0) return (isClean ? ran : trusted).find(isDone) ?? agreed(today, edits, [...trusted, now]);
 
   // A search that finds text which is new since its run is meant again. One that would fit its own result is not.
   const earlier = ran.find((run) =>
     isClean ? resolveEdits(new Lines(run.made!), edits).refusals.size === 0 : isDone(run),
   );
   if (earlier) return earlier;
-  if (isClean && !(anchored && couldBeRerun(today, now.spans))) return now;
-  const mayBeDone = [...now.refusals.values()].some(({ code }) => code === 'already-applied' || code === 'no-match');
-  if (fitsToday && !isClean && !mayBeDone) return now;
+  const mayBeDone = isClean
+    ? anchored && couldBeRerun(today, now.spans)
+    : [...now.refusals.values()].some(({ code }) => code === 'already-applied' || code === 'no-match');
+  if (!mayBeDone) return now;
   if (!evidence.history) return NEEDS_HISTORY;
-  const past = fitting(evidence.history, today, edits, options);
-  if (!fitsToday) return past.length > 0 ? agreed(today, edits, past) : now;
-  const done = past.find(isDone);
+  const done = fitting(evidence.history, today, edits, options).find(isDone);
   if (!done || !isClean) return done ?? now;
   // The plan fits today's file, and also made it. Nothing tells which is meant.
   const changing = now.spans.filter((span) => span.text !== today.raw.slice(span.start, span.end));

@@ -107,7 +107,8 @@ export function decide(
     );
   }
   if (batch.write !== undefined) return decideWrite(batch, batch.write, today, evidence, options.newMode);
-  const placing = { lineWins: options.lineWins, finalNewline: batch.finalNewline };
+  const isStale = batch.base !== undefined && named === undefined;
+  const placing = { lineWins: options.lineWins, finalNewline: batch.finalNewline, isStale };
   if (!today) return decideGone(batch, destination, evidence, placing);
   if (batch.delete) return decideDelete(batch, today, evidence);
   if (destination)

@@ -14,6 +14,14 @@ interface Scope {
   end: number;
 }
 
+/** How a text relates to the one that a diff's line numbers count in. With neither, nothing is known. */
+export interface Vintage {
+  /** The text is the one that the plan was written against. */
+  isBase?: boolean | undefined;
+  /** The plan names another text, which cannot be found. */
+  isStale?: boolean | undefined;
+}
+
 /** More places than this for one hunk could not be told apart anyway. */
 const MOST_PLACES = 1000;
 
@@ -77,7 +85,13 @@ function isUnder(lines: Lines, line: number, heading: string | undefined): boole
   return !heading || line > MOST_PLACES;
 }
 
-function placesOf(lines: Lines, hunk: HunkEdit, needle: Needle, drift: number, isBase: boolean): Found | Refusal {
+function placesOf(
+  lines: Lines,
+  hunk: HunkEdit,
+  needle: Needle,
+  drift: number,
+  { isBase, isStale }: Vintage,
+): Found | Refusal {
   const landmarks = hunk.landmarks?.filter((landmark) => !isBlank(landmark)) ?? [];
   const scopes = scopesOf(lines, landmarks);
   if (isRefusal(scopes)) return scopes;
@@ -90,7 +104,7 @@ function placesOf(lines: Lines, hunk: HunkEdit, needle: Needle, drift: number, i
     const message = 'The hunk has no context, and no base vouches for its line number. Include the lines around it.';
     return { code: 'empty-search', message };
   }
-  const hinted = hunk.offset === undefined || hunk.eof ? -1 : hunk.offset + drift;
+  const hinted = hunk.offset === undefined || hunk.eof || isStale ? -1 : hunk.offset + drift;
   if (blockFitsAt(lines, needle.lines, hinted) && (isBase || isUnder(lines, hinted, hunk.heading))) {
     return exactly(blockMatch(lines, hinted, size));
   }
@@ -139,14 +153,14 @@ function spanOf(lines: Lines, hunk: HunkEdit, needle: Needle, found: Found, edit
 }
 
 /** Places a file's hunks, each with its index in the batch. They must fit, in their order, in exactly one way. */
-export function resolveHunks(lines: Lines, hunks: readonly [number, HunkEdit][], isBase: boolean): (Span | Refusal)[] {
+export function resolveHunks(lines: Lines, hunks: readonly [number, HunkEdit][], vintage: Vintage): (Span | Refusal)[] {
   const needles = hunks.map(([, hunk]) => new Needle(hunk.search, false, () => true));
   let drift = 0;
   let cursor = 0;
   // An appended hunk goes to the end wherever it stands in the list.
   const ordered = (at: number): boolean => needles[at]!.text !== '' || Boolean(hunks[at]![1].landmarks?.length);
   const places = hunks.map(([, hunk], at): Found | Refusal => {
-    const found = placesOf(lines, hunk, needles[at]!, drift, isBase);
+    const found = placesOf(lines, hunk, needles[at]!, drift, vintage);
     if (isRefusal(found) || !ordered(at)) return found;
     const matches = found.matches.filter((match) => match.start >= cursor);
     if (matches.length === 0) {

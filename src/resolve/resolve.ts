@@ -12,13 +12,11 @@ import type { Lines } from '../text/lines.ts';
 import { locateRanges, rangeOf } from './anchored.ts';
 import { matchDepth, refuseLostIndent } from './depth.ts';
 import { guardText, refuseEncoding, refuseSplitCharacter } from './guards.ts';
-import { resolveHunks } from './hunks.ts';
+import { resolveHunks, type Vintage } from './hunks.ts';
 
-export interface ResolveOptions {
+export interface ResolveOptions extends Vintage {
   /** Write to the stated line of an anchor that fits in several places. */
   lineWins?: boolean | undefined;
-  /** The text is the one that the plan was written against. */
-  isBase?: boolean | undefined;
 }
 
 /** Text copied from the top of a file may bring the BOM along, which stays where it is. */
@@ -87,7 +85,7 @@ export function resolveEdits(lines: Lines, batch: readonly Edit[], options: Reso
         : lineSpan(lines, place, edit.text, index, edit.kind === 'insert' ? edit.side : undefined),
     );
   });
-  resolveHunks(lines, hunks, options.isBase ?? false).forEach((found, at) => {
+  resolveHunks(lines, hunks, options).forEach((found, at) => {
     accept(hunks[at]![0], found);
   });
   orderSpans(lines, spans, refusals);

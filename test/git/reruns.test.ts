@@ -11,6 +11,17 @@ test("a hunk's line number is not believed against its heading", () => {
   expect(verdicts(repo({ 'm.py': `\n\n\n\n${TWINS}` }).apply(IN_G))).toEqual(['multiple-matches']);
 });
 
+test("a hunk's line number chooses no twin in a file that is known not to be the diff's", () => {
+  const inG = IN_G.replace(' def g():', '');
+  const box = repo({ 'm.py': `\n\n\n\n${TWINS}` });
+  const fromElsewhere = (diff) => `diff --git a/m.py b/m.py\nindex 1234567..89abcde 100644\n${diff}`;
+  expect(verdicts(box.apply(fromElsewhere(inG)))).toEqual(['multiple-matches']);
+  expect(verdicts(box.apply(fromElsewhere(inG.replace('-6,2 +6,2 @@', '-5,3 +5,3 @@\n def g():'))))).toEqual([
+    'applied',
+  ]);
+  expect(box.read('m.py')).toBe(`\n\n\n\n${TWINS.replace('g():\n    a', 'g():\n    z')}`);
+});
+
 test.each([
   ['a hunk with a twin', IN_G],
   ['an appended hunk', '*** Begin Patch\n*** Update File: m.py\n@@\n+end()\n*** End Patch\n'],
