@@ -6,6 +6,7 @@ import type { Refusal, RefusalCode } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
 import { isAsciiText, type Lines } from '../text/lines.ts';
 import { hasWord, isBlank, splitLines } from '../text/strings.ts';
+import { findPlaceholder } from './placeholder.ts';
 
 const OVERRIDE = 'If the text is meant, add `verbatim: true`.';
 
@@ -56,50 +57,10 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
   );
 }
 
-const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|[)\]>])?$/;
-const STANDS_IN =
-  /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before|no changes)\b/i;
-const SAYS_SO = new RegExp(
-  '^(?:(?:the |all )?(?:rest|remainder|remaining|other|existing|previous|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)' +
-    '|(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)s?' +
-    '|(?:keep )?existing (?:code|implementation|methods|logic)|(?:code )?(?:unchanged|same as before|omitted for brevity))\\.?$',
-  'i',
-);
-
-/** A line that opens as `SAYS_SO` does. */
-const MAY_SAY_SO =
-  /^[^\w\n\r\u2028\u2029]*(?:the |all |keep |code )?(?:re(?:st|main)|other|existing|previous|everything|unchanged|same as|omitted)/im;
-
-function isPlaceholder(line: string): boolean {
-  if (line.length > 120) return false;
-  const comment = COMMENT.exec(line)?.[1]
-    ?.replace(/^[([](.*)[)\]]$/, '$1')
-    .replace(/^[([]/, '');
-  if (comment === undefined) return /^(?:\.{3}|…) /.test(line) && STANDS_IN.test(line);
-  if (/^(?:\.{3}|…)$/.test(comment)) return /^(?:\/\/|#|\{?\/\*|<!--)/.test(line);
-  // A long sentence that trails off is an ordinary comment.
-  const elides = /^(?:\.{3}|…)/.test(comment) || (/(?:\.{3}|…)$/.test(comment) && comment.split(' ').length <= 7);
-  return (elides && STANDS_IN.test(comment)) || SAYS_SO.test(comment);
-}
-
-const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());
-
 /** Refuses a comment such as "rest unchanged" that stands where code is removed. */
-export function refusePlaceholder(
-  lines: Lines,
-  { start, end }: Pick<Span, 'start' | 'end'>,
-  text: string,
-): Refusal | undefined {
-  if (!text.includes('...') && !text.includes('…') && !MAY_SAY_SO.test(text)) return undefined;
-  const written = trimmedLines(text);
-  const suspects = written.filter(isPlaceholder);
-  if (suspects.length === 0) return undefined;
-  const [old, kept] = [trimmedLines(lines.decode(lines.raw.slice(start, end))), new Set(written)];
-  const known = new Set(old);
-  const placeholder = suspects.find((line) => !known.has(line));
-  const lost = old.filter((line) => hasWord(line) && !kept.has(line) && !COMMENT.test(line.slice(0, 120)));
-  // A bare ellipsis is common in examples, so it counts only where the text shrinks.
-  if (!placeholder || lost.length === 0 || (!hasWord(placeholder) && written.length >= old.length)) return undefined;
+export function refusePlaceholder(lines: Lines, span: Pick<Span, 'start' | 'end'>, text: string): Refusal | undefined {
+  const placeholder = findPlaceholder(lines, span, text);
+  if (placeholder === undefined) return undefined;
   return {
     code: 'placeholder',
     message: `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change. ${OVERRIDE}`,

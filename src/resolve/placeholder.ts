@@ -1,0 +1,65 @@
+import type { Span } from '../model/span.ts';
+import type { Lines } from '../text/lines.ts';
+import { hasWord, splitLines } from '../text/strings.ts';
+
+const LONGEST = 120;
+const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|"""|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|"""|[)\]>])?$/;
+/** The marks that do not also open a list item, a tag or an expression. */
+const PLAIN_COMMENT = /^(?:\/\/|#|\{?\/\*|<!--)/;
+
+const anyOf = (...phrases: string[]): RegExp => new RegExp(`^(?:${phrases.join('|')})\\.?$`, 'i');
+
+const STANDS_IN =
+  /\b(?:rest|remaining|remainder|existing|unchanged|omitted|previous|original|other|same|as before|no changes)\b/i;
+const SAYS_SO = anyOf(
+  '(?:the |all )?(?:rest|remainder|remaining|other|existing|previous|everything else)\\b.{0,40}\\b(?:unchanged|omitted|the same|as before|as is|here)',
+  '(?:the )?rest of (?:the )?(?:code|file|class|function|method|implementation)s?',
+  '(?:keep )?existing (?:code|implementation|methods|logic)',
+  '(?:code )?(?:unchanged|same as before|omitted for brevity)',
+);
+/** Finds a line that opens as `SAYS_SO` does, without splitting the text. */
+const MAY_SAY_SO =
+  /^[^\w\n\r\u2028\u2029]*(?:the |all |keep |code )?(?:re(?:st|main)|other|existing|previous|everything|unchanged|same as|omitted)/im;
+/** Wordings that an ordinary comment may have too. */
+const SUGGESTS_IT = anyOf(
+  '(?:\\.{3}|…) ?(?:\\S+ ){0,3}\\S*',
+  '(?:\\S+ ){1,6}(?:unchanged|(?:stays?|remains?|rest) the same|omitted(?: for brevity)?)',
+  'keep (?:the rest|(?:all )?(?:the )?(?:existing|other|remaining))\\b.{0,40}',
+  '(?:no changes|unchanged)(?: \\S+){0,3}',
+  'same as (?:above|(?:the )?original)',
+  '(?:the |your )?(?:existing|original|previous|remaining) (?:code|content|implementation|imports|logic|methods)(?: (?:goes )?here)?',
+  '(?:todo: )?(?:the )?rest of (?:the |your )?\\w+(?: (?:goes )?here)?',
+);
+
+/** `shrinks` lets weaker signs count: where the text does not, they are common in examples and in real comments. */
+function isPlaceholder(line: string, shrinks: boolean): boolean {
+  if (line.length > LONGEST) return false;
+  const comment = COMMENT.exec(line)?.[1]
+    ?.replace(/^[([<](.*)[)\]>]$/, '$1')
+    .replace(/^[([<]/, '');
+  if (comment === undefined) return /^(?:\.{3}|…) /.test(line) && STANDS_IN.test(line);
+  // A long sentence that trails off is an ordinary comment.
+  const elides = /^(?:\.{3}|…)/.test(comment) || (/(?:\.{3}|…)$/.test(comment) && comment.split(' ').length <= 7);
+  if ((elides && STANDS_IN.test(comment)) || SAYS_SO.test(comment)) return true;
+  return shrinks && PLAIN_COMMENT.test(line) && SUGGESTS_IT.test(comment);
+}
+
+const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());
+
+/** The line of a new text, if there is one, that only stands in for code which the span removes. */
+export function findPlaceholder(
+  lines: Lines,
+  { start, end }: Pick<Span, 'start' | 'end'>,
+  text: string,
+): string | undefined {
+  const mayShrink = lines.raw.indexOf('\n', start) < end - 1 && /\/[/*]|#|<!--/.test(text);
+  if (!mayShrink && !text.includes('...') && !text.includes('…') && !MAY_SAY_SO.test(text)) return undefined;
+  const written = trimmedLines(text);
+  const shrinks = mayShrink && written.length <= lines.indexAt(end - 1) - lines.indexAt(start);
+  const suspects = written.filter((line) => isPlaceholder(line, shrinks));
+  if (suspects.length === 0) return undefined;
+  const old = trimmedLines(lines.decode(lines.raw.slice(start, end)));
+  const [known, kept] = [new Set(old), new Set(written)];
+  const losesCode = old.some((line) => hasWord(line) && !kept.has(line) && !COMMENT.test(line.slice(0, LONGEST)));
+  return losesCode ? suspects.find((line) => !known.has(line)) : undefined;
+}
