@@ -1,6 +1,6 @@
 import { type Lines, lineIndexAt } from '../text/lines.ts';
 import { Distances } from './distances.ts';
-import { longestRising, onlyPlaces } from './uniques.ts';
+import { lineIds, longestRising, onlyPlaces } from './uniques.ts';
 
 /** Lines `a` up to `aEnd` of the old text, and `b` up to `bEnd` of the new, which are aligned by themselves. */
 interface Gap {
@@ -55,22 +55,7 @@ export class Alignment {
   private last: { gap: Gap; costs: Costs | undefined } | undefined;
 
   constructor(from: Lines, to: Lines) {
-    const ids = new Map<string, number>();
-    const intern = (lines: Lines): Int32Array => {
-      const list = new Int32Array(lines.count);
-      for (let index = 0; index < lines.count; index++) {
-        const line = lines.rawLine(index);
-        let id = ids.get(line);
-        if (id === undefined) {
-          id = ids.size;
-          ids.set(line, id);
-        }
-        list[index] = id;
-      }
-      return list;
-    };
-    this.a = intern(from);
-    this.b = intern(to);
+    [this.a, this.b] = lineIds(from, to);
     this.gapAt = new Int32Array(from.count + 1);
     let [a, b] = [0, 0];
     const divideAt = (aEnd: number, bEnd: number): void => {
@@ -79,8 +64,8 @@ export class Alignment {
       a = aEnd + 1;
       b = bEnd + 1;
     };
-    this.onlyInOld = onlyPlaces(this.a, ids.size);
-    this.onlyInNew = onlyPlaces(this.b, ids.size);
+    this.onlyInOld = onlyPlaces(this.a, from.count + to.count);
+    this.onlyInNew = onlyPlaces(this.b, from.count + to.count);
     const [olds, news] = this.uniquePairs();
     this.oldUniques = [-1].concat(olds);
     this.newUniques = Int32Array.from([-1].concat(news)).sort();
@@ -195,11 +180,15 @@ export class Alignment {
 
   /** How many lines agree, going up (-1) or down (1) from an old and a new line. Both ends of the text count as one. */
   agreement(i: number, j: number, step: 1 | -1, most: number): number {
+    const { a, b } = this;
+    // Reading past the end of a typed array slows every read at that spot.
+    const left = (list: Int32Array, at: number): number =>
+      at < 0 || at >= list.length ? 0 : step > 0 ? list.length - at : at + 1;
+    const [inOld, inNew] = [left(a, i), left(b, j)];
+    const end = Math.min(most, inOld, inNew);
     let count = 0;
-    for (; count < most && this.a[i + count * step] === this.b[j + count * step]; count++) {
-      if (this.a[i + count * step] === undefined) return count + 1;
-    }
-    return count;
+    while (count < end && a[i + count * step] === b[j + count * step]) count++;
+    return count < most && count === inOld && count === inNew ? count + 1 : count;
   }
 
   /** The new lines between the pins around old lines `first` to `last`: where their text went, if anywhere. */

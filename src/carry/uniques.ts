@@ -1,3 +1,24 @@
+import type { Lines } from '../text/lines.ts';
+
+/** An id for each line of two texts, shared by lines that are equal but for their endings: the place of the first, counting through both. */
+export function lineIds(from: Lines, to: Lines): [Int32Array, Int32Array] {
+  const firsts = new Map<string, number>();
+  const idOf = (line: string, place: number): number => {
+    const id = firsts.get(line);
+    if (id === undefined) firsts.set(line, place);
+    return id ?? place;
+  };
+  const [a, b] = [new Int32Array(from.count), new Int32Array(to.count)];
+  for (let i = 0; i < a.length; i++) a[i] = idOf(from.rawLine(i), i);
+  // Most lines follow the line that they followed before, and a comparison is quicker than a lookup.
+  for (let i = 0, j = 0; j < b.length; i++, j++) {
+    const line = to.rawLine(j);
+    if (i < a.length && line === from.rawLine(i)) b[j] = a[i]!;
+    else b[j] = i = idOf(line, a.length + j);
+  }
+  return [a, b];
+}
+
 /** For each line id, the one place in a list that has it; negative where there is none, or several. */
 export function onlyPlaces(list: Int32Array, kinds: number): Int32Array {
   const places = new Int32Array(kinds).fill(-1);
