@@ -1,11 +1,10 @@
 // Builds dist/: the library through tsc, the Action, and the command as one bundle whose larger libraries load on first use.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -63,6 +62,13 @@ await build({ ...common, entryPoints: ['src/action/main.ts'], outfile: 'dist/act
 // In a user's job nothing else is needed, and TypeScript is not installed.
 if (process.argv.includes('--action')) process.exit();
 
+const require = createRequire(import.meta.url);
+
+// The command's own loader compiles the bundles, so that a fresh build need not on first use.
+await build({ ...common, entryPoints: ['src/cli/compiled.ts'], outfile: 'dist/compiled.cjs' });
+const { compiled, DIGEST_LENGTH } = require('../dist/compiled.cjs');
+rmSync('dist/compiled.cjs');
+
 /** Builds a bundle as `src/cli/start.ts` loads it: one function, in a file beside V8's code for it. */
 async function buildCompiled(name, options) {
   const { outputFiles, metafile } = await build({
@@ -77,13 +83,9 @@ async function buildCompiled(name, options) {
     /[^\0-\x7f]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  // V8 would otherwise compile each function only when it is first called. A cache must be made under the flags that will read it.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source);
-  setFlagsFromString('--lazy');
   const file = join('dist/bin', `${name}.js`);
-  writeFileSync(file, source);
-  writeFileSync(`${file}-${process.version}-${process.platform}-${process.arch}.cache`, script.createCachedData());
+  writeFileSync(file, `${source}//${createHash('sha1').update(source).digest('hex').slice(0, DIGEST_LENGTH)}`);
+  compiled(file);
   return metafile;
 }
 
@@ -120,5 +122,5 @@ const notices = [...new Set(packages)]
   });
 writeFileSync('dist/bin/LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
 
-const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
+const typescript = dirname(require.resolve('typescript/package.json'));
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });

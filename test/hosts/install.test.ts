@@ -41,5 +41,6 @@ test('the tarball holds the command, the library and the manual, and nothing els
     .split('\n');
   const expected = /^package\/(dist\/bin\/|dist\/lib\/(?!action\/)|specs\/|(package\.json|LICENSE|\w+\.md)$)/;
   expect(names.filter((name) => !expected.test(name))).toEqual([]);
+  expect(names.filter((name) => name.endsWith('.cache'))).toEqual([]);
   expect(names).toContain('package/dist/bin/LICENSES.txt');
 });
