@@ -1,4 +1,4 @@
-// Builds dist/: the library through tsc, the Action, and the command as one bundle whose larger libraries load on first use.
+// Builds dist/: the library, the Action, and the command as one bundle whose larger libraries load on first use.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -122,5 +122,19 @@ const notices = [...new Set(packages)]
   });
 writeFileSync('dist/bin/LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));
 
+// Node takes longer to load a hundred small modules than to run them. The library's dependencies stay its own.
+await build({
+  bundle: true,
+  splitting: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  packages: 'external',
+  entryPoints: Object.values(require('../package.json').exports)
+    .filter((file) => file.endsWith('.js'))
+    .map((file) => file.replace('dist/lib', 'src').replace(/js$/, 'ts')),
+  outdir: 'dist/lib',
+  logLevel: 'warning',
+});
 const typescript = dirname(require.resolve('typescript/package.json'));
-execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
+execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck', '--emitDeclarationOnly'], { stdio: 'inherit' });
