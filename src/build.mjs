@@ -137,4 +137,6 @@ await build({
   logLevel: 'warning',
 });
 const typescript = dirname(require.resolve('typescript/package.json'));
-execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck', '--emitDeclarationOnly'], { stdio: 'inherit' });
+execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck', '--emitDeclarationOnly'], {
+  stdio: 'inherit',
+});

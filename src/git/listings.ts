@@ -53,13 +53,16 @@ export async function indexEntries({ root }: Repository, paths: readonly string[
   return entries;
 }
 
+export const trackedFiles = async ({ root }: Repository): Promise<Set<string>> =>
+  new Set(records(await git(root, ['ls-files', '-z'])));
+
 /** Every path whose index entry differs from HEAD's. */
 export async function stagedPaths(repository: Repository): Promise<Set<string>> {
   const args = ['diff-index', '--cached', '--name-only', '--ignore-submodules=none', '-z', 'HEAD', '--'];
   const result = await tryGit(repository.root, args);
   if (result.status === 0) return new Set(records(result.stdout.toString()));
   if (await headOf(repository)) throw gitFailed(args, result);
-  return new Set(records(await git(repository.root, ['ls-files', '-z'])));
+  return trackedFiles(repository);
 }
 
 /** The paths whose files differ from the index once filters and line-ending conversion are applied. */

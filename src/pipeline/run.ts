@@ -11,7 +11,6 @@ import type { FileReport } from '../report/schema.ts';
 import { isInInbox } from '../snapshot/inbox.ts';
 import { isNamedBy, type Past } from '../snapshot/past.ts';
 import type { Target } from '../snapshot/paths.ts';
-import { policyOf } from '../snapshot/policy.ts';
 import { newFileMode } from '../write/disk.ts';
 import { chainStateOf } from './chains.ts';
 import { decide } from './decide.ts';
@@ -45,7 +44,6 @@ export class Run {
   private readonly seams: Seams;
   private readonly landing: Landing;
   private readonly past: Past;
-  private readonly refusePath: ReturnType<typeof policyOf>;
   private readonly newMode = newFileMode();
 
   constructor(found: Survey, landing: Landing, options: ApplyOptions, seams: Seams) {
@@ -54,7 +52,6 @@ export class Run {
     this.options = options;
     this.seams = seams;
     this.past = seams.past?.(found.past) ?? found.past;
-    this.refusePath = policyOf(options);
   }
 
   /** Adds a report to `files` for each batch. */
@@ -110,13 +107,13 @@ export class Run {
 
   /** The slots of an item's source and destination, once both may be touched. Nothing is read before that. */
   private async open(item: Item): Promise<Slot[] | Refusal> {
-    const { standings, index } = this.survey;
+    const { standings, refusePath, index } = this.survey;
     const targets = targetsOf(item);
     const about = (target: Target, refusal: Refusal): Refusal =>
       target === item.source ? refusal : { ...refusal, message: `For ${target.path}: ${refusal.message}` };
     for (const target of targets) {
       const standing = standings.get(target.path);
-      const refusal = this.refusePath(target, standing) ?? index?.refuse(target, standing === 'ignored');
+      const refusal = refusePath(target, standing) ?? index?.refuse(target, standing === 'ignored');
       if (refusal) return about(target, refusal);
     }
     if (item.batch.refusal) return item.batch.refusal;
@@ -162,6 +159,7 @@ export class Run {
     const [source, destination = source] = slots as [Slot, Slot?];
     const before = seenBy(source).current;
     let outcome = await this.outcomeOf(item, slots);
+    if (outcome.refusal) outcome.refusal = await this.survey.namesakes.suggest(batch.path, outcome.refusal);
     if (this.options.commit)
       outcome = await forCommit(this.survey, this.landing, batch, slots, outcome, this.options.lineWins);
     const inWork =

@@ -1,9 +1,10 @@
 import { IndexView } from '../commit/index-view.ts';
 import { type Entry, treeEntries } from '../git/listings.ts';
 import type { Plan } from '../model/plan.ts';
+import { Namesakes } from '../snapshot/namesakes.ts';
 import { RepositoryPast } from '../snapshot/past.ts';
 import { Paths } from '../snapshot/paths.ts';
-import { type Standing, standingsOf } from '../snapshot/policy.ts';
+import { policyOf, type Standing, standingsOf } from '../snapshot/policy.ts';
 import { ReadAhead } from '../snapshot/read-ahead.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { RecentRuns } from '../store/recent.ts';
@@ -19,6 +20,8 @@ export interface Survey {
   tree: Tree;
   head: ReadonlyMap<string, Entry>;
   standings: ReadonlyMap<string, Standing>;
+  refusePath: ReturnType<typeof policyOf>;
+  namesakes: Namesakes;
   index: IndexView | undefined;
   runs: RecentRuns;
   past: RepositoryPast;
@@ -50,12 +53,15 @@ export async function survey(
       Promise.resolve().then(() => runs.read()),
   ]);
   const standings = await (seams.standings ?? standingsOf.bind(null, workspace))(targets, head);
+  const refusePath = policyOf(options);
   return {
     items,
     paths,
     tree,
     head,
     standings,
+    refusePath,
+    namesakes: new Namesakes(workspace, names, refusePath),
     index,
     runs,
     past: new RepositoryPast(workspace, session.images, runs, new ReadAhead(session.images, items), names, head),

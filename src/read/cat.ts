@@ -1,6 +1,7 @@
 import { resolveReadRange } from '../anchors/locate.ts';
 import { rowsOf } from '../anchors/render.ts';
 import { isRefusal, type Refusal } from '../model/refusal.ts';
+import { Namesakes } from '../snapshot/namesakes.ts';
 import { Paths, type Target } from '../snapshot/paths.ts';
 import type { Workspace } from '../snapshot/workspace.ts';
 import { Lines } from '../text/lines.ts';
@@ -21,10 +22,16 @@ export async function catFiles(
   const [paths, rooted] = [new Paths(workspace), fromRoot(workspace, options.cwd)];
   const targets = names.map((name) => paths.resolve(rooted(name)));
   const reader = new Reader(workspace, options);
-  await reader.survey(targets.filter((target): target is Target => !isRefusal(target)));
+  const inside = targets.filter((target): target is Target => !isRefusal(target));
+  await reader.survey(inside);
+  const namesakes = new Namesakes(
+    workspace,
+    inside.map(({ path }) => path),
+    reader.refusePath,
+  );
   const show = async (target: Target): Promise<Refusal | undefined> => {
     const bytes = reader.refuse(target) ?? readTextFile(workspace, target);
-    if (isRefusal(bytes)) return bytes;
+    if (isRefusal(bytes)) return namesakes.suggest(target.path, bytes);
     const lines = new Lines(bytes);
     const window =
       from === undefined && to === undefined

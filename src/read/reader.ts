@@ -56,7 +56,7 @@ export class Reader {
   readonly reading: Reading = { files: [], refused: [], notes: [] };
   private readonly workspace: Workspace;
   private readonly images: Images;
-  private readonly refusePath: ReturnType<typeof policyOf>;
+  readonly refusePath: ReturnType<typeof policyOf>;
   private head: ReadonlyMap<string, Entry> = new Map();
   private standings: ReadonlyMap<string, Standing> = new Map();
 

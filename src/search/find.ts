@@ -153,7 +153,8 @@ export function findMatches(lines: Lines, needle: Needle, { all, nth, eof }: Cho
   if (nth === undefined) {
     return matches.length === 1 ? found : refuseSeveral(lines, found, 'Add context, or choose with `nth` or `all`.');
   }
-  if (nth > 0 && matches.length >= nth) return { pass, matches: matches.slice(nth - 1, nth) };
+  const chosen = matches[nth - 1];
+  if (chosen) return { pass, matches: [chosen] };
   const message = `\`nth\` is ${nth}, but the search text has only ${matches.length} (${pass}). Choose one of them.`;
   return { ...refuseSeveral(lines, found, ''), code: 'no-match', message };
 }

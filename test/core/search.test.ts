@@ -87,6 +87,7 @@ describe('several matches', () => {
     const edits = [7, 1, 40, 2].map((nth) => ({ search: 'a', replace: String(nth), nth }));
     expect(applyToText('a '.repeat(40), edits).content).toBe(`1 2 a a a a 7 ${'a '.repeat(32)}40 `);
     expect(edit('a a a\n', 'a', 'b', { nth: 4 }).reason).toBe('no-match');
+    expect([0, -1, 1.5].map((nth) => search('a a a\n', 'a', { nth }).code)).toEqual(Array(3).fill('no-match'));
     expect(edit('}\nx\n} \n\n', '}\n', '};\n', { eof: true }).content).toBe('}\nx\n};\n\n');
     expect(edit('a\nb\n', 'a\n', 'c\n', { eof: true }).content).toBe('c\nb\n');
   });
