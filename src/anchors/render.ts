@@ -65,7 +65,7 @@ export const rowsOfMap = (map: Readonly<Record<string, string>>): Row[] =>
     .sort((a, b) => a[0] - b[0]);
 
 const EXCERPT_LINES = 40;
-const EXCERPT_WIDTH = 400;
+export const EXCERPT_WIDTH = 400;
 
 /** Shown lines for a refusal: 0-based `first` to `last` and a margin, with the middle of a long run left out. */
 export function excerpt(lines: Lines, first: number, last: number, scheme: Scheme = VIS, margin = 2): string[] {

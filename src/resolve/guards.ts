@@ -1,12 +1,12 @@
-import { fits, isBareAnchor, parseAnchor } from '../anchors/anchor.ts';
-import { nearShifts } from '../anchors/locate.ts';
+import { isBareAnchor, parseAnchor } from '../anchors/anchor.ts';
 import { excerpt } from '../anchors/render.ts';
 import { type Edit, isAnchored } from '../model/plan.ts';
 import type { Refusal, RefusalCode } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
 import { isAsciiText, type Lines } from '../text/lines.ts';
 import { hasWord, isBlank, splitLines } from '../text/strings.ts';
-import { findPlaceholder } from './placeholder.ts';
+import { findGutter, isOwnAnchor } from './gutters.ts';
+import { findPlaceholder, findShownForm } from './placeholder.ts';
 
 const OVERRIDE = 'If the text is meant, add `verbatim: true`.';
 
@@ -16,30 +16,16 @@ const refuse = (code: RefusalCode, message: string, lines: Lines, span: Span): R
   lines: excerpt(lines, span.first, span.last),
 });
 
-const GUTTER = /^[ \t+]*(\d+:(?:[\da-f]{3}(?:│| ?\|)|[\da-f]{2}\|))/gim;
-
-/** The anchors that lead lines of a text, as if it had been pasted from `cat`. */
-function guttersIn(text: string): string[] {
-  if (!text.includes('│') && !text.includes('|')) return [];
-  return Array.from(text.matchAll(GUTTER), (match) => match[1]!);
-}
-
-function isOwnAnchor(lines: Lines, text: string, nearby: boolean): boolean {
-  const anchor = parseAnchor(text);
-  if (!anchor) return false;
-  if (fits(lines, anchor.line - 1, anchor)) return true;
-  return nearby && anchor.scheme.followsDrift && nearShifts(lines, { from: anchor, to: anchor }).length > 0;
-}
-
-/** Refuses text that carries this file's anchors. Returns a note for text that only looks as if it did. */
+/** Refuses text that carries this file's gutter. Returns a note for text that only looks as if it did. */
 export function checkGutters(lines: Lines, text: string, drifted = false): Refusal | string | undefined {
-  const gutters = guttersIn(text);
-  if (gutters.length === 0) return undefined;
-  const own = gutters.find((gutter) => isOwnAnchor(lines, gutter, drifted));
-  if (!own) return `${gutters[0]} looks like an anchor, but is not one of this file's, so it was written as text.`;
+  const found = findGutter(lines, text, drifted);
+  if (!found) return undefined;
+  if (!found.isOwn)
+    return `${found.gutter} looks like an anchor, but is not one of this file's, so it was written as text.`;
+  const kind = found.gutter.includes(':') ? 'anchors' : 'line numbers';
   return {
     code: 'pasted-anchors',
-    message: `The new text still has this file's anchors on it, such as ${own}. Remove them. ${OVERRIDE}`,
+    message: `The new text still has this file's ${kind} on it, such as ${found.gutter}. Remove them. ${OVERRIDE}`,
   };
 }
 
@@ -57,14 +43,18 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
   );
 }
 
-/** Refuses a comment such as "rest unchanged" that stands where code is removed. */
+/** Refuses what only stands for the text that it would replace, as the comment "rest unchanged" does. */
 export function refusePlaceholder(lines: Lines, span: Pick<Span, 'start' | 'end'>, text: string): Refusal | undefined {
   const placeholder = findPlaceholder(lines, span, text);
-  if (placeholder === undefined) return undefined;
-  return {
-    code: 'placeholder',
-    message: `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change. ${OVERRIDE}`,
-  };
+  const shown = placeholder === undefined ? findShownForm(lines, span, text) : undefined;
+  if (placeholder === undefined && shown === undefined) return undefined;
+  const message =
+    placeholder !== undefined
+      ? `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change.`
+      : shown === '…'
+        ? 'A long line was shown cut short at …, and the new text would lose the rest. Change a part of it with `search`.'
+        : `${shown} is only how a control character is shown. Write that as an escape, or change the text beside it with \`search\`.`;
+  return { code: 'placeholder', message: `${message} ${OVERRIDE}` };
 }
 
 const LONGEST_ECHO = 5;

@@ -1,6 +1,7 @@
+import { EXCERPT_WIDTH } from '../anchors/render.ts';
 import type { Span } from '../model/span.ts';
-import type { Lines } from '../text/lines.ts';
-import { hasWord, splitLines } from '../text/strings.ts';
+import { isAsciiText, type Lines } from '../text/lines.ts';
+import { hasWord, indentOf, neutraliseLines, splitLines, toLf } from '../text/strings.ts';
 
 const LONGEST = 120;
 const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|"""|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|"""|[)\]>])?$/;
@@ -44,7 +45,12 @@ function isPlaceholder(line: string, shrinks: boolean): boolean {
   return shrinks && PLAIN_COMMENT.test(line) && SUGGESTS_IT.test(comment);
 }
 
-const trimmedLines = (text: string): string[] => splitLines(text).map((line) => line.trim());
+/** Python takes an ellipsis for a whole body. */
+function isStub(typed: readonly string[], at: number): boolean {
+  const [above = '', below = ''] = [typed[at - 1], typed[at + 1]];
+  if (at > 0 && !/(?::|"""|''')\s*$/.test(above)) return false;
+  return indentOf(below).length < indentOf(typed[at]!).length;
+}
 
 /** The line of a new text, if there is one, that only stands in for code which the span removes. */
 export function findPlaceholder(
@@ -54,12 +60,34 @@ export function findPlaceholder(
 ): string | undefined {
   const mayShrink = lines.raw.indexOf('\n', start) < end - 1 && /\/[/*]|#|<!--/.test(text);
   if (!mayShrink && !text.includes('...') && !text.includes('…') && !MAY_SAY_SO.test(text)) return undefined;
-  const written = trimmedLines(text);
-  const shrinks = mayShrink && written.length <= lines.indexAt(end - 1) - lines.indexAt(start);
-  const suspects = written.filter((line) => isPlaceholder(line, shrinks));
+  const typed = splitLines(text);
+  const written = typed.map((line) => line.trim());
+  const shrinks = written.length <= lines.indexAt(end - 1) - lines.indexAt(start);
+  const suspects = written.filter(
+    (line, at) => isPlaceholder(line, shrinks) || (shrinks && /^(?:\.{3}|…)$/.test(line) && !isStub(typed, at)),
+  );
   if (suspects.length === 0) return undefined;
-  const old = trimmedLines(lines.decode(lines.raw.slice(start, end)));
+  const old = splitLines(lines.decode(lines.raw.slice(start, end))).map((line) => line.trim());
   const [known, kept] = [new Set(old), new Set(written)];
   const losesCode = old.some((line) => hasWord(line) && !kept.has(line) && !COMMENT.test(line.slice(0, LONGEST)));
   return losesCode ? suspects.find((line) => !known.has(line)) : undefined;
+}
+
+const CONTROL_SYMBOL = /[\u2400-\u241f\ufffd]/g;
+
+/** A mark that stood for some of the span's text when that was shown: a control character's symbol, or the … that cuts a long line. */
+export function findShownForm(
+  lines: Lines,
+  { start, end }: Pick<Span, 'start' | 'end'>,
+  text: string,
+): string | undefined {
+  if (isAsciiText(text)) return undefined;
+  const isLong = (line: string, bytes: number): boolean => Buffer.byteLength(line) > bytes;
+  const hasCut = splitLines(toLf(text)).some((line) => line.endsWith('…') && isLong(line, EXCERPT_WIDTH / 2));
+  const symbols = new Set(text.match(CONTROL_SYMBOL));
+  if (!hasCut && symbols.size === 0) return undefined;
+  const old = toLf(lines.decode(lines.raw.slice(start, end)));
+  if (hasCut && splitLines(old).some((line) => !line.endsWith('…') && isLong(line, EXCERPT_WIDTH))) return '…';
+  const shown = neutraliseLines(old);
+  return [...symbols].find((symbol) => shown.includes(symbol) && !old.includes(symbol));
 }

@@ -9,6 +9,16 @@ describe.each([
   ['anchor-as-text', { from: at(2), replace: at(3) }],
   ['pasted-anchors', { from: at(2), replace: `${at(2)}│     job.open()` }],
   ['pasted-anchors', { search: 'job.load()', replace: `job.open()\n  ${at(3)}│     job.save()` }],
+  ...[' ', '  ', ':', '\t'].map((divider) => [
+    'pasted-anchors',
+    { from: at(2), replace: `${at(2)}${divider}job.open()` },
+  ]),
+  ...['\t', '|', ' | ', '│ ', '→', ': '].map((divider) => [
+    'pasted-anchors',
+    { from: at(2), to: at(3), replace: `  2${divider}    job.open()\n  3${divider}    job.save()` },
+  ]),
+  ['placeholder', { from: at(1), to: at(4), replace: 'def run(task):\n    ...\n    return task' }],
+  ['placeholder', { from: at(1), to: at(4), replace: 'def run(job):\n    job.open()\n    …' }],
   ['placeholder', { from: at(2), to: at(4), replace: '    job.open()\n    # rest unchanged' }],
   ['placeholder', { from: at(2), to: at(4), replace: '    job.open()\n    /* ... existing code ... */' }],
   ['placeholder', { search: '    job.load()\n    job.save()\n', replace: '    # ...\n' }],
@@ -51,6 +61,9 @@ test.each([
   { from: at(2), replace: '12:30' },
   { after: at(2), insert: '    # ... existing code ...' },
   { from: at(2), replace: '    ...' },
+  { from: at(2), to: at(4), replace: '    ...' },
+  { from: at(1), to: at(4), replace: 'def run(job):\n    ...' },
+  { from: at(2), replace: '2\tjob.open()\n3:100 is a ratio' },
   { from: at(2), replace: '    # no changes needed\n    job.open()' },
   { from: at(2), to: at(4), replace: '    # the original job here.\n    job.open()' },
   { from: at(2), replace: '    # this is the same as the way that the old loader did it...\n    job.open()' },
@@ -60,6 +73,29 @@ test.each([
   { from: at(6), replace: '\nrun(x)' },
 ])('text that only resembles a slip is written: %j', (edit) => {
   expect(applyToText(text, [edit]).status).toBe('applied');
+});
+
+describe('what was shown in place of text', () => {
+  const rewrite = (old, replace) => applyToText(`${old}\n`, [{ from: anchorOf(old, 1), replace }]);
+
+  test.each([
+    ['\x1b[0m old', '␛[0m new'],
+    ['a\rb old', 'a␍b new'],
+    ['\u202eold', '\ufffdnew'],
+    [`old ${'x'.repeat(500)}`, `new ${'x'.repeat(396)}…`],
+  ])('is not written over it: %#', (old, replace) => {
+    expect(rewrite(old, replace).reason).toBe('placeholder');
+  });
+
+  test.each([
+    ['␛ old', '␛ new'],
+    ['old', '␛ new…'],
+    ['\x1b[0m old', '\x1b[0m née'],
+    [`old ${'x'.repeat(500)}`, 'new…'],
+    [`old ${'x'.repeat(500)}…`, `new ${'x'.repeat(500)}…`],
+  ])('is written where it stood for nothing: %#', (old, replace) => {
+    expect(rewrite(old, replace).content).toBe(`${replace}\n`);
+  });
 });
 
 test("a gutter that is not this file's is written, with a note", () => {
