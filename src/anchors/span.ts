@@ -1,6 +1,6 @@
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
-import { asLines, type Lines, toRaw } from '../text/lines.ts';
+import { asLines, fromRaw, type Lines, toRaw } from '../text/lines.ts';
 import { asBlock, withEol } from '../text/strings.ts';
 import { type LineRange, resolveRange } from './locate.ts';
 
@@ -38,7 +38,7 @@ export function resolveEditSpan(
   const range = resolveRange(lines, from, to);
   if (isRefusal(range)) return range;
   const span = lineSpan(lines, range, replacement);
-  const text = Buffer.from(span.text, 'latin1').toString();
+  const text = fromRaw(span.text);
   if (lines.terminated || range.toLine < lines.count)
     return { ...range, start: span.start, end: span.end, replacement: text };
   // The file stays without a final newline, even when its last line goes.

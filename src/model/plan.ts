@@ -28,6 +28,8 @@ export interface FileEntry {
   move?: string;
   /** Turns off the text guards for `write`. */
   verbatim?: boolean;
+  /** As for an edit. */
+  stray?: string;
   executable?: boolean;
   /** Whether the result ends in a newline. By default it does if the file did. */
   finalNewline?: boolean;
@@ -45,6 +47,8 @@ interface EditText {
   matchIndent?: boolean;
   /** The text was unquoted YAML, or a block with no indentation indicator, so its depth is unknown. */
   bareBlock?: boolean;
+  /** A control character in the text that a backslash in quotes may have made by accident. */
+  stray?: string;
 }
 
 export interface RangeEdit extends EditText {

@@ -18,6 +18,7 @@ export const PLAN_REFUSALS = [
   'placeholder',
   'boundary-echo',
   'anchor-echo',
+  'stray-escape',
   'indent-lost',
   'breaks-syntax',
   'encoding',

@@ -3,7 +3,7 @@ import type { Batch } from '../model/batch.ts';
 import { type Outcome, rejected } from '../model/outcome.ts';
 import type { RefusalCode } from '../model/refusal.ts';
 import { type Evidence, type FileState, LINK, type Version } from '../model/versions.ts';
-import { checkGutters, refuseEncoding, refusePlaceholder } from '../resolve/guards.ts';
+import { checkGutters, refuseEncoding, refusePlaceholder, refuseStray } from '../resolve/guards.ts';
 import { refuseBrokenSyntax } from '../splice/syntax.ts';
 import { sameText, withoutCrlf } from '../text/bytes.ts';
 import { Lines } from '../text/lines.ts';
@@ -35,7 +35,8 @@ export function decideWrite(
   { named }: Evidence,
   newMode: number,
 ): Outcome {
-  const unwritable = refuseEncoding(undefined, text);
+  const unwritable =
+    refuseEncoding(undefined, text) ?? (batch.verbatim ? undefined : refuseStray(today?.bytes, batch.stray));
   if (unwritable) return rejected(unwritable);
   let styled = today && !batch.verbatim ? inStyleOf(today, text) : text;
   // Where nothing else differs from the text that was read, the endings or the BOM are the point of the write.

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { PlanError, type Problem } from '../model/errors.ts';
 import type { Edit, FileEntry, Plan } from '../model/plan.ts';
+import { strayIn } from './escapes.ts';
 import { describeIssue, type Flaw, type Path } from './problems.ts';
 import { type EditInput, type FileInput, type PlanInput, planSchema } from './schema.ts';
 
@@ -125,13 +126,25 @@ export function toPlan(parsed: Parsed, name: string, path?: string): Plan {
     if (edit.verbatim) result.verbatim = true;
     if (edit.indent ?? input.indent) result.matchIndent = true;
     if (parsed.bareBlocks?.has(bodyOf(edit)[1])) result.bareBlock = true;
+    const stray = strayIn(result.text);
+    if (stray) result.stray = stray;
     return result;
   };
   const files = input.files.map((file): FileEntry => {
     const edits = file.edits?.map(withOptions);
     if (file.verbatim) for (const edit of edits ?? []) edit.verbatim = true;
     const { path, write, move, verbatim } = file;
-    return { path, base: file.base?.toLowerCase(), edits, write, delete: file.delete || undefined, move, verbatim };
+    const stray = write === undefined ? undefined : strayIn(write);
+    return {
+      path,
+      base: file.base?.toLowerCase(),
+      edits,
+      write,
+      delete: file.delete || undefined,
+      move,
+      verbatim,
+      stray,
+    };
   });
 
   let paths: Map<FileEntry | Edit, Path> | undefined;

@@ -16,6 +16,7 @@ export const RECOVERY: readonly (readonly [codes: readonly RefusalCode[], advice
   [['anchor-as-text', 'pasted-anchors'], 'take the anchors out of the new text.'],
   [['boundary-echo', 'anchor-echo'], 'leave out the lines that you are not replacing.'],
   [['placeholder'], 'write the code out, or replace fewer lines.'],
+  [['stray-escape'], 'double each backslash in double quotes, or use a | block.'],
   [['indent-lost'], 'add `indent: match` to the edit.'],
   [['breaks-syntax', 'check-failed'], 'read the error, and correct the new text.'],
   [['encoding'], 'use anchors and ASCII text.'],

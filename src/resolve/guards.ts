@@ -3,7 +3,7 @@ import { excerpt } from '../anchors/render.ts';
 import { type Edit, isAnchored } from '../model/plan.ts';
 import type { Refusal, RefusalCode } from '../model/refusal.ts';
 import type { Span } from '../model/span.ts';
-import { isAsciiText, type Lines } from '../text/lines.ts';
+import { fromRaw, isAsciiText, type Lines } from '../text/lines.ts';
 import { hasWord, isBlank, splitLines } from '../text/strings.ts';
 import { findGutter, isOwnAnchor } from './gutters.ts';
 import { findPlaceholder, findShownForm } from './placeholder.ts';
@@ -112,6 +112,17 @@ function refuseAnchorEcho(lines: Lines, side: 'after' | 'before', span: Span): R
   );
 }
 
+const ESCAPES: Record<string, string> = { '\x07': 'a', '\b': 'b', '\x1b': 'e', '\f': 'f', '\v': 'v' };
+
+/** Refuses a control character that seems to be an accident, unless the file has its like. */
+export function refuseStray(bytes: Buffer | undefined, stray: string | undefined): Refusal | undefined {
+  if (!stray || bytes?.includes(stray)) return undefined;
+  return {
+    code: 'stray-escape',
+    message: `In double quotes \\${ESCAPES[stray]} is a control character. To write a backslash, double it or use a YAML | block. ${OVERRIDE}`,
+  };
+}
+
 /** Refuses text that the file's encoding cannot hold. `verbatim` does not turn this off. */
 export function refuseEncoding(lines: Lines | undefined, text: string): Refusal | undefined {
   if (lines && text.includes('\0'))
@@ -146,11 +157,14 @@ const ADDS_BREAK =
 
 /** Checks one span's text for a model's slips. Returns a refusal, a note, or nothing. */
 export function guardText(lines: Lines, edit: Edit, span: Span): Refusal | string | undefined {
-  const gutters = checkGutters(lines, edit.text, span.how === 'drifted');
+  // A hunk's context is the file's own text, and is not in its span.
+  const text = edit.kind === 'hunk' ? fromRaw(span.text) : edit.text;
+  const gutters = checkGutters(lines, text, span.how === 'drifted');
   if (typeof gutters === 'object') return gutters;
   return (
     refuseBareAnchor(lines, edit, span) ??
-    (edit.kind === 'insert' ? refuseAnchorEcho(lines, edit.side, span) : refusePlaceholder(lines, span, edit.text)) ??
+    (edit.kind === 'insert' ? refuseAnchorEcho(lines, edit.side, span) : refusePlaceholder(lines, span, text)) ??
+    refuseStray(lines.bytes, edit.stray) ??
     (edit.kind === 'range' ? refuseBoundaryEcho(lines, span) : undefined) ??
     gutters ??
     (edit.kind === 'search' && edit.bareBlock && edit.text.endsWith('\n') && !edit.search.endsWith('\n')

@@ -1,6 +1,6 @@
 import { isRefusal, type Refusal } from '../model/refusal.ts';
 import type { SearchPass } from '../model/span.ts';
-import { asLines, type Lines } from '../text/lines.ts';
+import { asLines, fromRaw, type Lines } from '../text/lines.ts';
 import { type Choice, findMatches } from './find.ts';
 import { needleFor } from './passes.ts';
 import { spansOf } from './rewrite.ts';
@@ -48,7 +48,7 @@ export function search(
       fromLine: span.first + 1,
       toLine: span.last + 1,
       indentShift: span.indentShift ?? 0,
-      replacement: Buffer.from(unterminated ? span.text.replace(/\r?\n$/, '') : span.text, 'latin1').toString(),
+      replacement: fromRaw(unterminated ? span.text.replace(/\r?\n$/, '') : span.text),
     };
   });
   return { pass: found.pass, hits };

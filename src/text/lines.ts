@@ -7,6 +7,8 @@ export const isAsciiText = (text: string): boolean => Buffer.byteLength(text) ==
 /** Text as UTF-8, one character per byte: the form in which files are searched and spliced. */
 export const toRaw = (text: string): string => (isAsciiText(text) ? text : Buffer.from(text).toString('latin1'));
 
+export const fromRaw = (raw: string): string => (isAsciiText(raw) ? raw : Buffer.from(raw, 'latin1').toString());
+
 /** Offsets are gathered here and then copied out, which is cheaper than growing a list for each text. */
 let scratch = new Int32Array(4096);
 
@@ -106,7 +108,7 @@ export class Lines {
 
   /** A piece of `raw` as text. Legacy bytes read as Latin-1, which loses none. */
   decode(raw: string): string {
-    return this.encoding !== 'utf8' || isAsciiText(raw) ? raw : Buffer.from(raw, 'latin1').toString();
+    return this.encoding === 'utf8' ? fromRaw(raw) : raw;
   }
 }
 

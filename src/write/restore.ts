@@ -29,7 +29,7 @@ type Group = Run['changes'];
 
 const CHANGED: Refusal = {
   code: 'file-changed',
-  message: 'The file has changed since the run, so it is left as it is.',
+  message: 'The file has changed since the run, so it is left as it is. To restore it, take that change back first.',
 };
 const NO_IMAGE: Refusal = {
   code: 'image-missing',

@@ -46,6 +46,10 @@ describe.each([
     '// Your existing code here',
     '{/* rest of the component */}',
   ].map((comment) => ['placeholder', { from: at(2), to: at(4), replace: comment }]),
+  ...['/\bjob\b/', '\frac', 'C:\x07pp', 'C:\x1bnv', '\vec'].map((replace) => [
+    'stray-escape',
+    { search: 'load', replace },
+  ]),
   ['already-applied', { after: at(2), insert: '    job.save()' }],
 ])('%s: %j', (code, edit) => {
   test('is refused', () => {
@@ -61,6 +65,8 @@ test.each([
   { from: at(2), replace: '12:30' },
   { after: at(2), insert: '    # ... existing code ...' },
   { from: at(2), replace: '    ...' },
+  { after: at(5), insert: '\f\n' },
+  { search: 'load', replace: '\x1b]0;title\x07load' },
   { from: at(2), to: at(4), replace: '    ...' },
   { from: at(1), to: at(4), replace: 'def run(job):\n    ...' },
   { from: at(2), replace: '2\tjob.open()\n3:100 is a ratio' },
@@ -96,6 +102,20 @@ describe('what was shown in place of text', () => {
   ])('is written where it stood for nothing: %#', (old, replace) => {
     expect(rewrite(old, replace).content).toBe(`${replace}\n`);
   });
+});
+
+test('a control character is an accident only where a backslash could have made it, and the file has none', () => {
+  const write = (verbatim) => ({ files: [{ path: 'a', write: '\frac\n', verbatim }] });
+  expect([false, true].map((verbatim) => applyToText('', write(verbatim)).reason)).toEqual(['stray-escape', undefined]);
+  expect(applyToText('\f\na\n', [{ search: 'a', replace: '\fb' }]).content).toBe('\f\n\fb\n');
+  expect(applyToText('a\n', '--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+\fb\n').content).toBe('\fb\n');
+});
+
+test("a hunk's context is no placeholder, and does not hide that its own text shrinks", () => {
+  const hunk = (body) =>
+    applyToText('// existing code\na()\nb()\nc()\n', `--- a/a\n+++ b/a\n@@ ... @@\n // existing code\n${body} c()\n`);
+  expect(hunk('-a()\n+z()\n b()\n').content).toBe('// existing code\nz()\nb()\nc()\n');
+  expect(hunk('-a()\n-b()\n+// same as above\n').reason).toBe('placeholder');
 });
 
 test("a gutter that is not this file's is written, with a note", () => {
