@@ -23,7 +23,7 @@ const MAY_SAY_SO =
   /^[^\w\n\r\u2028\u2029]*(?:the |all |keep |code )?(?:re(?:st|main)|other|existing|previous|everything|unchanged|same as|omitted)/im;
 /** Wordings that an ordinary comment may have too. */
 const SUGGESTS_IT = anyOf(
-  '(?:\\.{3}|…) ?(?:\\S+ ){0,3}\\S*',
+  '(?:\\.{3}|…) ?(?:\\S+ ){0,2}\\S*',
   '(?:\\S+ ){1,6}(?:unchanged|(?:stays?|remains?|rest) the same|omitted(?: for brevity)?)',
   'keep (?:the rest|(?:all )?(?:the )?(?:existing|other|remaining))\\b.{0,40}',
   '(?:no changes|unchanged)(?: \\S+){0,3}',
