@@ -58,7 +58,7 @@ export function decideWrite(
   const gutters = checkGutters(lines, text);
   const slip =
     (typeof gutters === 'object' ? gutters : undefined) ??
-    refusePlaceholder(lines, { start: 0, end: lines.raw.length }, text) ??
+    refusePlaceholder(lines, { start: 0, end: lines.raw.length, first: 0, last: lines.count - 1 }, text) ??
     refuseBrokenSyntax(batch.path, today.bytes, after.bytes);
   return slip && !batch.verbatim ? rejected(slip) : { status: 'applied', after, lines };
 }

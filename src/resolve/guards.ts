@@ -6,7 +6,7 @@ import type { Span } from '../model/span.ts';
 import { fromRaw, isAsciiText, type Lines } from '../text/lines.ts';
 import { hasWord, isBlank, splitLines } from '../text/strings.ts';
 import { findGutter, isOwnAnchor } from './gutters.ts';
-import { findPlaceholder, findShownForm } from './placeholder.ts';
+import { type Extent, findPlaceholder, findShownForm } from './placeholder.ts';
 
 const OVERRIDE = 'If the text is meant, add `verbatim: true`.';
 
@@ -44,7 +44,7 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
 }
 
 /** Refuses what only stands for the text that it would replace, as the comment "rest unchanged" does. */
-export function refusePlaceholder(lines: Lines, span: Pick<Span, 'start' | 'end'>, text: string): Refusal | undefined {
+export function refusePlaceholder(lines: Lines, span: Extent, text: string): Refusal | undefined {
   const placeholder = findPlaceholder(lines, span, text);
   const shown = placeholder === undefined ? findShownForm(lines, span, text) : undefined;
   if (placeholder === undefined && shown === undefined) return undefined;

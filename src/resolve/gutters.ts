@@ -6,7 +6,8 @@ import { hasWord } from '../text/strings.ts';
 /** An anchor and the bar that `cat` puts behind it; one with some other divider; or a line number and its text. */
 const GUTTER =
   /^[ \t+]*(?:(\d+:(?:[\da-f]{3}(?:│| ?\|)|[\da-f]{2}\|))|(\d+:[\da-f]{3})(?=:|[ \t]+\S)|(\d+)(?:[\t:→]| ?[│|])(.*))/gim;
-const OPENS_WITH_DIGIT = /^[ \t+]*\d/m;
+/** Far quicker to look for, since it is tied to no line's start. */
+const DIVIDER = /\d(?:[\t:→]| ?[│|])/;
 /** Many numbers can name one enormous line. */
 const LONGEST_LINE = 1000;
 
@@ -29,7 +30,7 @@ export function findGutter(
   text: string,
   drifted: boolean,
 ): { gutter: string; isOwn: boolean } | undefined {
-  if (!OPENS_WITH_DIGIT.test(text)) return undefined;
+  if (!DIVIDER.test(text)) return undefined;
   let foreign: string | undefined;
   for (const [, barred, divided, number, rest] of text.matchAll(GUTTER)) {
     const anchor = barred ?? divided;

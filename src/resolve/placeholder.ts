@@ -3,6 +3,8 @@ import type { Span } from '../model/span.ts';
 import { isAsciiText, type Lines } from '../text/lines.ts';
 import { hasWord, indentOf, neutraliseLines, splitLines, toLf } from '../text/strings.ts';
 
+export type Extent = Pick<Span, 'start' | 'end' | 'first' | 'last'>;
+
 const LONGEST = 120;
 const COMMENT = /^(?:\/\/+|#+|\{?\/\*+|\*|<!--|--|;+|%+|"""|[([<])\s*(.*?)\s*(?:\*\/\}?|-->|"""|[)\]>])?$/;
 /** The marks that do not also open a list item, a tag or an expression. */
@@ -52,17 +54,20 @@ function isStub(typed: readonly string[], at: number): boolean {
   return indentOf(below).length < indentOf(typed[at]!).length;
 }
 
+function hasFewerLines(text: string, count: number): boolean {
+  let left = count - 1;
+  for (let at = 0; left >= 0 && at < text.length; left--) at = text.indexOf('\n', at) + 1 || text.length;
+  return left >= 0;
+}
+
 /** The line of a new text, if there is one, that only stands in for code which the span removes. */
-export function findPlaceholder(
-  lines: Lines,
-  { start, end }: Pick<Span, 'start' | 'end'>,
-  text: string,
-): string | undefined {
-  const mayShrink = lines.raw.indexOf('\n', start) < end - 1 && /\/[/*]|#|<!--/.test(text);
-  if (!mayShrink && !text.includes('...') && !text.includes('…') && !MAY_SAY_SO.test(text)) return undefined;
+export function findPlaceholder(lines: Lines, { start, end, first, last }: Extent, text: string): string | undefined {
+  const shrinks = last > first && hasFewerLines(text, last - first + 1);
+  const isSuspect =
+    (shrinks && /\/[/*]|#|<!--/.test(text)) || text.includes('...') || text.includes('…') || MAY_SAY_SO.test(text);
+  if (!isSuspect) return undefined;
   const typed = splitLines(text);
   const written = typed.map((line) => line.trim());
-  const shrinks = written.length <= lines.indexAt(end - 1) - lines.indexAt(start);
   const suspects = written.filter(
     (line, at) => isPlaceholder(line, shrinks) || (shrinks && /^(?:\.{3}|…)$/.test(line) && !isStub(typed, at)),
   );
@@ -76,11 +81,7 @@ export function findPlaceholder(
 const CONTROL_SYMBOL = /[\u2400-\u241f\ufffd]/g;
 
 /** A mark that stood for some of the span's text when that was shown: a control character's symbol, or the … that cuts a long line. */
-export function findShownForm(
-  lines: Lines,
-  { start, end }: Pick<Span, 'start' | 'end'>,
-  text: string,
-): string | undefined {
+export function findShownForm(lines: Lines, { start, end }: Extent, text: string): string | undefined {
   if (isAsciiText(text)) return undefined;
   const isLong = (line: string, bytes: number): boolean => Buffer.byteLength(line) > bytes;
   const hasCut = splitLines(toLf(text)).some((line) => line.endsWith('…') && isLong(line, EXCERPT_WIDTH / 2));
