@@ -43,18 +43,22 @@ function refuseBareAnchor(lines: Lines, edit: Edit, span: Span): Refusal | undef
   );
 }
 
+const standsIn = (message: string): Refusal => ({ code: 'placeholder', message: `${message} ${OVERRIDE}` });
+
 /** Refuses what only stands for the text that it would replace, as the comment "rest unchanged" does. */
 export function refusePlaceholder(lines: Lines, span: Extent, text: string): Refusal | undefined {
   const placeholder = findPlaceholder(lines, span, text);
-  const shown = placeholder === undefined ? findShownForm(lines, span, text) : undefined;
-  if (placeholder === undefined && shown === undefined) return undefined;
-  const message =
-    placeholder !== undefined
-      ? `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change.`
-      : shown === '…'
-        ? 'A long line was shown cut short at …, and the new text would lose the rest. Change a part of it with `search`.'
-        : `${shown} is only how a control character is shown. Write that as an escape, or change the text beside it with \`search\`.`;
-  return { code: 'placeholder', message: `${message} ${OVERRIDE}` };
+  if (placeholder)
+    return standsIn(
+      `${JSON.stringify(placeholder)} would replace real code. Write that code out, or edit only the lines that change.`,
+    );
+  const shown = findShownForm(lines, span, text);
+  if (!shown) return undefined;
+  return standsIn(
+    shown === '…'
+      ? 'A long line was shown cut short at …, and the new text would lose the rest. Change a part of it with `search`.'
+      : `${shown} is only how a control character is shown. Write that as an escape, or change the text beside it with \`search\`.`,
+  );
 }
 
 const LONGEST_ECHO = 5;
